@@ -1,0 +1,55 @@
+//! How readers reach side files, and what writers return.
+
+use rcsf_scene::{Budget, Report, Result};
+
+/// Supplies the files that an input refers to, such as buffers and textures.
+pub trait Resolver {
+    /// The bytes at `path`, which has `/` between its parts and starts from the input's folder.
+    /// `None` if there is no such file or it may not be read.
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
+}
+
+/// A [`Resolver`] for an input that must stand alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoSideFiles;
+
+impl Resolver for NoSideFiles {
+    fn read(&self, _path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+impl Resolver for std::collections::BTreeMap<String, Vec<u8>> {
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.get(path).cloned())
+    }
+}
+
+/// One of the files that a writer makes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutputFile {
+    /// Its name in the output's folder.
+    pub name: String,
+    /// All of its content.
+    pub bytes: Vec<u8>,
+}
+
+/// What a reader is given.
+pub(crate) struct Reading<'a> {
+    pub bytes: &'a [u8],
+    pub side_files: &'a dyn Resolver,
+    pub budget: &'a Budget,
+    pub report: &'a mut Report,
+}
+
+/// What a writer is given beside the Asset.
+pub(crate) struct Writing<'a> {
+    /// The main file's name, with its extension.
+    pub name: &'a str,
+    pub budget: &'a Budget,
+    pub report: &'a mut Report,
+}
+
+/// Names the program that made a file, in formats that have room for it.
+pub(crate) const GENERATOR: &str = concat!("rcsf ", env!("CARGO_PKG_VERSION"));

@@ -1,0 +1,12 @@
+//! File formats, one module each: bytes to an Asset and back. No module guesses, and none opens a file.
+//!
+//! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
+
+mod bvh;
+mod fbx;
+mod files;
+mod format;
+mod gltf;
+
+pub use files::{NoSideFiles, OutputFile, Resolver};
+pub use format::Format;

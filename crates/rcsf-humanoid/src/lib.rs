@@ -1,0 +1,1 @@
+//! Finds the humanoid in a rig, and its T-pose. Internal to rcsf.

@@ -1,0 +1,1 @@
+//! Moves motion from one humanoid to another. Internal to rcsf.

@@ -1,0 +1,1 @@
+//! Pictures of an Asset, with no GPU or display. Internal to rcsf.

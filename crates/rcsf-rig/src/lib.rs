@@ -1,0 +1,1 @@
+//! Builds skeletons and skins. Internal to rcsf.

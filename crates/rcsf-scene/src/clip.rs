@@ -1,0 +1,166 @@
+//! Animation clips, and the sampling of their tracks.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use crate::{Extra, NodeId};
+
+/// A named animation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Clip {
+    /// May be empty.
+    pub name: String,
+    /// At most one for each target.
+    pub tracks: Vec<Track>,
+    /// Unread JSON.
+    pub extra: Extra,
+}
+
+impl Clip {
+    /// The times of the first and last key of any track, in seconds. Zeros if it has no track.
+    pub fn span(&self) -> (f32, f32) {
+        let ends = self.tracks.iter().filter_map(|track| Some((*track.times.first()?, *track.times.last()?)));
+        ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+    }
+
+    /// Seconds from the first key to the last.
+    pub fn duration(&self) -> f32 {
+        let (start, end) = self.span();
+        end - start
+    }
+
+    /// The number of keys in its longest track.
+    pub fn frame_count(&self) -> usize {
+        self.tracks.iter().map(|track| track.times.len()).max().unwrap_or(0)
+    }
+}
+
+/// What a track animates.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// Three numbers a key.
+    Translation(NodeId),
+    /// Four numbers a key: x, y, z, w.
+    Rotation(NodeId),
+    /// Three numbers a key.
+    Scale(NodeId),
+    /// One number a key for each morph target of the node's mesh.
+    MorphWeights(NodeId),
+    /// Something that an extension defines, such as `KHR_animation_pointer`.
+    Other {
+        /// The glTF channel's `target` object.
+        json: Extra,
+        /// The glTF `type` of the values, such as `VEC3`.
+        element: String,
+    },
+}
+
+impl Target {
+    /// The node that is animated, where there is one.
+    pub fn node(&self) -> Option<NodeId> {
+        match *self {
+            Self::Translation(node) | Self::Rotation(node) | Self::Scale(node) | Self::MorphWeights(node) => {
+                Some(node)
+            }
+            Self::Other { .. } => None,
+        }
+    }
+}
+
+/// What lies between two keys, as glTF defines it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Interpolation {
+    /// The earlier key.
+    Step,
+    /// A straight line, or for rotations the shorter arc.
+    #[default]
+    Linear,
+    /// A Hermite spline. Each key holds its in-tangent, value and out-tangent, in that order.
+    CubicSpline,
+}
+
+/// The keys of one target.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Track {
+    /// What it animates.
+    pub target: Target,
+    /// In seconds, rising, and at least one. Tracks with the same times share the list.
+    pub times: Arc<[f32]>,
+    /// The keys' numbers, one key after another.
+    pub values: Vec<f32>,
+    /// What lies between keys.
+    pub interpolation: Interpolation,
+    /// Unread JSON of the glTF channel. That of its sampler and target are under those keys.
+    pub extra: Extra,
+}
+
+impl Track {
+    /// A track with linear interpolation.
+    pub fn linear(target: Target, times: Arc<[f32]>, values: Vec<f32>) -> Self {
+        Self { target, times, values, interpolation: Interpolation::Linear, extra: Extra::new() }
+    }
+
+    /// How many numbers make one value.
+    pub fn width(&self) -> usize {
+        self.values.len() / (self.times.len() * self.values_per_key()).max(1)
+    }
+
+    /// Three for a spline, which has tangents, and otherwise one.
+    pub fn values_per_key(&self) -> usize {
+        if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
+    }
+
+    /// Writes the value at `time` into `out`, which is [`Track::width`] long. The ends are held.
+    pub fn sample(&self, time: f32, out: &mut [f32]) {
+        let key = self.times.partition_point(|&t| t <= time).saturating_sub(1);
+        self.sample_after(key, time, out);
+    }
+
+    /// The value of a translation or scale track at `time`.
+    pub fn sample_vec3(&self, time: f32) -> Vec3 {
+        let mut value = [0.0; 3];
+        self.sample(time, &mut value);
+        Vec3::from_array(value)
+    }
+
+    /// The value of a rotation track at `time`.
+    pub fn sample_quat(&self, time: f32) -> Quat {
+        let mut value = [0.0; 4];
+        self.sample(time, &mut value);
+        unit_or_identity(&value)
+    }
+
+    /// As [`Track::sample`], given the last key at or before `time`.
+    fn sample_after(&self, key: usize, time: f32, out: &mut [f32]) {
+        let (width, per_key) = (out.len(), self.values_per_key());
+        let part = |key: usize, part: usize| &self.values[(key * per_key + part) * width..][..width];
+        let value = |key: usize| part(key, per_key / 2);
+        let between = key + 1 < self.times.len() && time > self.times[key];
+        if !between || self.interpolation == Interpolation::Step {
+            return out.copy_from_slice(value(key));
+        }
+        let (from, to) = (value(key), value(key + 1));
+        let span = self.times[key + 1] - self.times[key];
+        let u = (time - self.times[key]) / span;
+        if self.interpolation == Interpolation::CubicSpline {
+            let (leaving, arriving, v) = (part(key, 2), part(key + 1, 0), 1.0 - u);
+            let eased = u * u * (3.0 - 2.0 * u);
+            for (i, out) in out.iter_mut().enumerate() {
+                *out =
+                    from[i] + eased * (to[i] - from[i]) + span * u * v * (v * leaving[i] - u * arriving[i]);
+            }
+        } else if matches!(self.target, Target::Rotation(_)) {
+            let (from, to) = (unit_or_identity(from).as_dquat(), unit_or_identity(to).as_dquat());
+            from.slerp(to, f64::from(u)).as_quat().write_to_slice(out);
+        } else {
+            for (i, out) in out.iter_mut().enumerate() {
+                *out = from[i] + u * (to[i] - from[i]);
+            }
+        }
+    }
+}
+
+fn unit_or_identity(xyzw: &[f32]) -> Quat {
+    glam::Vec4::from_slice(xyzw).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}

@@ -1,0 +1,123 @@
+//! The one error type: which file, where in it, why, and what to try.
+
+use std::fmt;
+
+/// The result of anything that can be refused or fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What kind of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be opened or written.
+    Io,
+    /// A file breaks the rules of its own format.
+    Corrupt,
+    /// A format, or a feature of one, that rcsf does not handle.
+    Unsupported,
+    /// The work needs a humanoid, and none was found.
+    NoHumanoid,
+    /// The work needs a clip, and none was found.
+    NoMotion,
+    /// An option or a joint map cannot be used as given.
+    InvalidOption,
+    /// The output would replace a file that it may not.
+    WouldOverwrite,
+    /// A limit of the [`Budget`](crate::Budget) was passed.
+    OverBudget,
+    /// The caller cancelled the work.
+    Cancelled,
+}
+
+impl ErrorKind {
+    fn usual_remedy(self) -> Option<&'static str> {
+        match self {
+            Self::Corrupt => Some("Export or download the file again"),
+            _ => None,
+        }
+    }
+}
+
+/// A refusal or failure. Prints as `file: place: cause. Remedy.`
+#[derive(Clone, Debug, thiserror::Error, serde::Serialize)]
+#[serde(transparent)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, serde::Serialize)]
+struct Details {
+    kind: ErrorKind,
+    file: Option<String>,
+    place: Option<String>,
+    cause: String,
+    remedy: Option<String>,
+}
+
+impl Error {
+    /// An error whose `cause` is a clause in lower case, with no full stop.
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        let remedy = kind.usual_remedy().map(String::from);
+        Self(Box::new(Details { kind, file: None, place: None, cause: cause.into(), remedy }))
+    }
+
+    /// Short for an error of [`ErrorKind::Corrupt`].
+    pub fn corrupt(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Corrupt, cause)
+    }
+
+    /// Names the file, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    /// Names the place in the file, such as `line 12`, unless a narrower one is named already.
+    #[must_use]
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
+        self.0.place.get_or_insert_with(|| place.to_string());
+        self
+    }
+
+    /// Says what to try, as a sentence with no full stop.
+    #[must_use]
+    pub fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.0.remedy = Some(remedy.into());
+        self
+    }
+
+    /// The kind of failure, for programs to branch on.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The file at fault.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The place in the file.
+    pub fn place(&self) -> Option<&str> {
+        self.0.place.as_deref()
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What to try.
+    pub fn remedy(&self) -> Option<&str> {
+        self.0.remedy.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for prefix in [self.file(), self.place()].into_iter().flatten() {
+            write!(f, "{prefix}: ")?;
+        }
+        write!(f, "{}.", self.cause())?;
+        self.remedy().map_or(Ok(()), |remedy| write!(f, " {remedy}."))
+    }
+}

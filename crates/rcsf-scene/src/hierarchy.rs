@@ -1,0 +1,111 @@
+//! Parents and a parents-first order, which make forward kinematics one loop.
+
+use glam::DAffine3;
+
+use crate::{Error, Node, NodeId, Result, Transform};
+
+/// The tree that an Asset's nodes form. It cannot hold a cycle or a node with two parents.
+#[derive(Clone, Debug)]
+pub struct Hierarchy {
+    parents: Vec<Option<NodeId>>,
+    depths: Vec<usize>,
+    /// Depth first, so that each subtree is one run of it.
+    order: Vec<NodeId>,
+    /// For each node, the run of `order` that it and its descendants fill.
+    runs: Vec<std::ops::Range<usize>>,
+}
+
+impl Hierarchy {
+    /// Fails if the nodes are not a forest.
+    pub fn new(nodes: &[Node]) -> Result<Self> {
+        let fault = |node: usize, cause: &str| Error::corrupt(cause).at(format!("node {node}"));
+        let mut parents = vec![None; nodes.len()];
+        for (index, node) in nodes.iter().enumerate() {
+            for child in &node.children {
+                let parent =
+                    parents.get_mut(child.0).ok_or_else(|| fault(index, "a child does not exist"))?;
+                if parent.replace(NodeId(index)).is_some() {
+                    return Err(fault(child.0, "it has two parents"));
+                }
+            }
+        }
+
+        let mut depths = vec![0; nodes.len()];
+        let mut runs = vec![0..0; nodes.len()];
+        let mut order = Vec::with_capacity(nodes.len());
+        let mut stack: Vec<NodeId> =
+            (0..nodes.len()).rev().map(NodeId).filter(|&n| parents[n].is_none()).collect();
+        while let Some(node) = stack.pop() {
+            depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
+            runs[node] = order.len()..order.len() + 1;
+            order.push(node);
+            stack.extend(nodes[node].children.iter().rev());
+        }
+        if let Some(unreached) = runs.iter().position(|run| run.is_empty()) {
+            return Err(fault(unreached, "it or one of its ancestors is its own ancestor"));
+        }
+        for &node in order.iter().rev() {
+            if let Some(parent) = parents[node] {
+                runs[parent].end = runs[parent].end.max(runs[node].end);
+            }
+        }
+        Ok(Self { parents, depths, order, runs })
+    }
+
+    /// Every node, each after its parent.
+    pub fn order(&self) -> &[NodeId] {
+        &self.order
+    }
+
+    /// The node's parent.
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.parents[node]
+    }
+
+    /// The nodes with no parent.
+    pub fn roots(&self) -> impl Iterator<Item = NodeId> + '_ {
+        self.order.iter().copied().filter(|&node| self.parents[node].is_none())
+    }
+
+    /// How many ancestors the node has.
+    pub fn depth(&self, node: NodeId) -> usize {
+        self.depths[node]
+    }
+
+    /// The node, its parent, and so on up.
+    pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        std::iter::successors(Some(node), |&node| self.parents[node])
+    }
+
+    /// The node and all its descendants, each after its parent.
+    pub fn subtree(&self, node: NodeId) -> &[NodeId] {
+        &self.order[self.runs[node].clone()]
+    }
+
+    /// Whether `node` is `top` or descends from it.
+    pub fn contains(&self, top: NodeId, node: NodeId) -> bool {
+        self.runs[top].contains(&self.runs[node].start)
+    }
+
+    /// The lowest node that contains both.
+    pub fn common_ancestor(&self, a: NodeId, b: NodeId) -> Option<NodeId> {
+        self.lineage(a).find(|&top| self.contains(top, b))
+    }
+
+    /// The nodes below `top` down to `node`, which is included. All of `node`'s lineage if `top` is not in it.
+    pub fn path_below(&self, top: NodeId, node: NodeId) -> Vec<NodeId> {
+        let mut path: Vec<NodeId> = self.lineage(node).take_while(|&step| step != top).collect();
+        path.reverse();
+        path
+    }
+
+    /// Each node's world matrix, from each node's local transform.
+    pub fn world(&self, locals: &[Transform]) -> Vec<DAffine3> {
+        let mut world = vec![DAffine3::IDENTITY; locals.len()];
+        for &node in &self.order {
+            let local = locals[node].to_affine();
+            world[node] = self.parents[node].map_or(local, |parent| world[parent] * local);
+        }
+        world
+    }
+}

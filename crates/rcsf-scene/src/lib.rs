@@ -1,0 +1,33 @@
+//! The typed scene that every rcsf operation works on, and the budget, report and error that
+//! travel with it. Knows nothing of anatomy or files.
+//!
+//! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
+
+mod asset;
+mod budget;
+mod clip;
+mod deform;
+mod error;
+mod hierarchy;
+mod id;
+mod material;
+mod mesh;
+mod pose;
+mod report;
+mod soundness;
+mod space;
+mod transform;
+
+pub use asset::{Asset, Carried, CarriedAccessor, DeclaredMap, Extra, Node, NodeKind, Scene, Skin};
+pub use budget::{Budget, Cancel, Limit, Progress};
+pub use clip::{Clip, Interpolation, Target, Track};
+pub use deform::Surface;
+pub use error::{Error, ErrorKind, Result};
+pub use hierarchy::Hierarchy;
+pub use id::{ImageId, MaterialId, MeshId, NodeId, SamplerId, SkinId, TextureId};
+pub use material::{AlphaMode, Image, ImageData, Material, Sampler, Texture, TextureUse, Wrap};
+pub use mesh::{CustomAttribute, Influences, Mesh, Morph, Primitive, Topology, Vertices};
+pub use pose::Pose;
+pub use report::{Code, Finding, FindingKind, Report};
+pub use space::{Axis, SourceSpace};
+pub use transform::{Transform, rotation_angle};

@@ -1,0 +1,12 @@
+//! The joints of the Reference Canonical Skeleton Framework (RCSF): their names, parents and rest axes,
+//! and tables of the rigs that we know. Holds no algorithms.
+//!
+//! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
+
+mod axes;
+mod joint;
+mod name;
+mod tree;
+
+pub use joint::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Segment, Side};
+pub use name::NotAJoint;

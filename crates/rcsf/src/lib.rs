@@ -1,0 +1,1 @@
+//! Humanoid interchange: recognises any humanoid rig and retargets motion onto it, with no set-up.
