@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use crate::{Error, Node, NodeId, Result, Transform};
+use crate::{Error, Node, NodeId, Placement, Result, Transform};
 
 /// The tree that an Asset's nodes form. It cannot hold a cycle or a node with two parents.
 #[derive(Clone, Debug)]
@@ -15,10 +15,13 @@ pub struct Hierarchy {
     runs: Vec<std::ops::Range<usize>>,
 }
 
+fn fault(node: usize, cause: &str) -> Error {
+    Error::corrupt(cause).at(format!("node {node}"))
+}
+
 impl Hierarchy {
     /// Fails if the nodes are not a forest.
     pub fn new(nodes: &[Node]) -> Result<Self> {
-        let fault = |node: usize, cause: &str| Error::corrupt(cause).at(format!("node {node}"));
         let mut parents = vec![None; nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
             for child in &node.children {
@@ -30,16 +33,28 @@ impl Hierarchy {
             }
         }
 
-        let mut depths = vec![0; nodes.len()];
-        let mut runs = vec![0..0; nodes.len()];
-        let mut order = Vec::with_capacity(nodes.len());
-        let mut stack: Vec<NodeId> =
-            (0..nodes.len()).rev().map(NodeId).filter(|&n| parents[n].is_none()).collect();
+        Self::walk(parents, |node| &nodes[node].children)
+    }
+
+    /// The tree with these parents, and children in the order of their ids. Fails on a cycle.
+    pub fn from_parents(parents: Vec<Option<NodeId>>) -> Result<Self> {
+        let mut children = vec![Vec::new(); parents.len()];
+        for (child, parent) in parents.iter().enumerate() {
+            parent.inspect(|&parent| children[parent].push(NodeId(child)));
+        }
+        Self::walk(parents, |node| &children[node])
+    }
+
+    fn walk<'a>(parents: Vec<Option<NodeId>>, children: impl Fn(NodeId) -> &'a [NodeId]) -> Result<Self> {
+        let count = parents.len();
+        let (mut depths, mut runs, mut order) =
+            (vec![0; count], vec![0..0; count], Vec::with_capacity(count));
+        let mut stack: Vec<NodeId> = (0..count).rev().map(NodeId).filter(|&n| parents[n].is_none()).collect();
         while let Some(node) = stack.pop() {
             depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
             runs[node] = order.len()..order.len() + 1;
             order.push(node);
-            stack.extend(nodes[node].children.iter().rev());
+            stack.extend(children(node).iter().rev());
         }
         if let Some(unreached) = runs.iter().position(|run| run.is_empty()) {
             return Err(fault(unreached, "it or one of its ancestors is its own ancestor"));
@@ -60,6 +75,13 @@ impl Hierarchy {
     /// The node's parent.
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         self.parents[node]
+    }
+
+    /// The node's children.
+    pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
+        let end = self.runs[node].end;
+        let at = move |place: usize| (place < end).then(|| self.order[place]);
+        std::iter::successors(at(self.runs[node].start + 1), move |&child| at(self.runs[child].end))
     }
 
     /// The nodes with no parent.
@@ -101,11 +123,21 @@ impl Hierarchy {
 
     /// Each node's world matrix, from each node's local transform.
     pub fn world(&self, locals: &[Transform]) -> Vec<DAffine3> {
-        let mut world = vec![DAffine3::IDENTITY; locals.len()];
+        self.compose(locals.iter().map(Transform::to_affine).collect())
+    }
+
+    /// Each node's world placement, from each node's local transform.
+    pub fn placements(&self, locals: &[Transform]) -> Vec<Placement> {
+        self.compose(locals.iter().map(Transform::placement).collect())
+    }
+
+    /// Turns each node's local transform, of any kind, into its world transform.
+    pub fn compose<T: Copy + std::ops::Mul<Output = T>>(&self, mut transforms: Vec<T>) -> Vec<T> {
         for &node in &self.order {
-            let local = locals[node].to_affine();
-            world[node] = self.parents[node].map_or(local, |parent| world[parent] * local);
+            if let Some(parent) = self.parents[node] {
+                transforms[node] = transforms[parent] * transforms[node];
+            }
         }
-        world
+        transforms
     }
 }

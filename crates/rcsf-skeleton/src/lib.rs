@@ -5,8 +5,10 @@
 
 mod axes;
 mod joint;
+mod known;
 mod name;
 mod tree;
 
 pub use joint::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Segment, Side};
+pub use known::KnownRig;
 pub use name::NotAJoint;
