@@ -1,1 +1,7 @@
-//! Builds skeletons and skins. Internal to rcsf.
+//! Builds skeletons and skins.
+//!
+//! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
+
+mod mannequin;
+
+pub use mannequin::mannequin;
