@@ -7,6 +7,8 @@ mod fbx;
 mod files;
 mod format;
 mod gltf;
+mod job;
+mod pictures;
 
 pub use files::{NoSideFiles, OutputFile, Resolver};
 pub use format::Format;
