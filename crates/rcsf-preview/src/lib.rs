@@ -1,1 +1,30 @@
-//! Pictures of an Asset, with no GPU or display. Internal to rcsf.
+//! Pictures of an Asset, with no GPU or display: a textured mesh or a stick figure over a floor grid.
+//!
+//! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
+
+mod animation;
+mod camera;
+mod canvas;
+mod color;
+mod figure;
+mod flesh;
+mod floor;
+mod label;
+mod light;
+mod look;
+mod palette;
+mod raster;
+mod settings;
+mod sheet;
+mod skeleton;
+mod stage;
+mod sticks;
+mod texture;
+mod tracking;
+
+pub use animation::animation;
+pub use settings::{Settings, Side, Subject};
+pub use sheet::contact_sheet;
+
+/// The stage that progress is reported under.
+const DRAWING: &str = "drawing";

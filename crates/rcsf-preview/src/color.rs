@@ -1,0 +1,44 @@
+//! Between sRGB, which files and screens hold, and linear light, in which all mixing is done.
+
+use std::sync::LazyLock;
+
+use glam::Vec3A;
+
+/// Enough that neighbouring steps are less than one sRGB level apart, even near black.
+const LINEAR_STEPS: usize = 4096;
+
+static TO_LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| decode(level as f32 / 255.0)));
+
+static TO_SRGB: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|step| (encode(step as f32 / LINEAR_STEPS as f32) * 255.0).round() as u8)
+});
+
+/// One sRGB channel, from 0 to 1, as linear light.
+pub(crate) fn decode(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+fn encode(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(2.4_f32.recip()) - 0.055 }
+}
+
+#[inline]
+pub(crate) fn linear([red, green, blue]: [u8; 3]) -> Vec3A {
+    let table = &*TO_LINEAR;
+    Vec3A::new(table[usize::from(red)], table[usize::from(green)], table[usize::from(blue)])
+}
+
+#[inline]
+pub(crate) fn srgb(color: Vec3A) -> [u8; 3] {
+    let (table, steps) = (&*TO_SRGB, color * LINEAR_STEPS as f32 + 0.5);
+    let level = |step: f32| table[(step as usize).min(LINEAR_STEPS)];
+    [level(steps.x), level(steps.y), level(steps.z)]
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`.
+#[inline]
+pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
+    let part = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    part * part * (3.0 - 2.0 * part)
+}
