@@ -1,0 +1,57 @@
+//! The extensions that rcsf knows by name, and the unread JSON in which the others lie.
+
+use rcsf_scene::{Asset, Extra, Target};
+
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+/// These are undone by reading, so no output uses them.
+pub(super) const DECODED: [&str; 4] = [DRACO, MESHOPT[0], MESHOPT[1], "KHR_mesh_quantization"];
+pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
+/// The starts of the names of extensions that refer to no accessor and no buffer view.
+const WITHOUT_BINARY_DATA: [&str; 14] = [
+    "VRM",
+    "KHR_animation_pointer",
+    "KHR_lights_punctual",
+    "KHR_materials_",
+    "KHR_node_",
+    "KHR_texture_",
+    "KHR_xmp",
+    "EXT_lights_image_based",
+    "EXT_materials_",
+    "EXT_texture_",
+    "ADOBE_materials_",
+    "MSFT_lod",
+    "MSFT_packing_",
+    "MSFT_texture_dds",
+];
+
+/// Whether an extension is known to refer to no accessor and no buffer view.
+pub(super) fn has_no_binary_data(name: &str) -> bool {
+    WITHOUT_BINARY_DATA.iter().any(|start| name.starts_with(start))
+}
+
+/// The unread JSON of every item.
+pub(super) fn unread_json(asset: &Asset) -> impl Iterator<Item = &Extra> {
+    let tracks = || asset.clips.iter().flat_map(|clip| &clip.tracks);
+    let targets = tracks().filter_map(|track| match &track.target {
+        Target::Other { json, .. } => Some(json),
+        _ => None,
+    });
+    std::iter::once(&asset.extra)
+        .chain(asset.scenes.iter().map(|scene| &scene.extra))
+        .chain(asset.nodes.iter().map(|node| &node.extra))
+        .chain(asset.meshes.iter().map(|mesh| &mesh.extra))
+        .chain(asset.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.extra))
+        .chain(asset.skins.iter().map(|skin| &skin.extra))
+        .chain(asset.materials.iter().map(|material| &material.extra))
+        .chain(asset.materials.iter().flat_map(|material| material.textures()).map(|used| &used.extra))
+        .chain(asset.textures.iter().map(|texture| &texture.extra))
+        .chain(asset.samplers.iter().map(|sampler| &sampler.extra))
+        .chain(asset.images.iter().map(|image| &image.extra))
+        .chain(asset.clips.iter().map(|clip| &clip.extra))
+        .chain(tracks().map(|track| &track.extra))
+        .chain(targets)
+        .chain(asset.carried.accessors.values().map(|accessor| &accessor.json))
+        .chain(asset.carried.views.values().map(|(_, json)| json))
+}
