@@ -73,6 +73,27 @@ fn split<'a>(bytes: &'a [u8], repairs: &mut Repairs) -> Result<(&'a [u8], Option
     Ok((text.ok_or_else(|| Error::corrupt("the GLB has no JSON chunk"))?, binary))
 }
 
+/// A GLB of JSON text and a binary chunk of `binary_length` bytes, a multiple of four, that `append` adds.
+pub(super) fn join(text: &[u8], binary_length: usize, append: impl FnOnce(&mut Vec<u8>)) -> Result<Vec<u8>> {
+    let text_length = text.len().next_multiple_of(4);
+    let text_end = HEADER_BYTES + CHUNK_HEADER_BYTES + text_length;
+    let length = text_end + if binary_length > 0 { CHUNK_HEADER_BYTES + binary_length } else { 0 };
+    let declared = u32::try_from(length).map_err(|_| {
+        Error::new(ErrorKind::Unsupported, "it would be larger than the 4 GB that a GLB can hold")
+            .with_remedy("End the output's name with .gltf")
+    })?;
+    let mut bytes = Vec::with_capacity(length);
+    bytes.extend([MAGIC, VERSION.to_le_bytes(), declared.to_le_bytes()].as_flattened());
+    bytes.extend([(text_length as u32).to_le_bytes(), JSON_CHUNK].as_flattened());
+    bytes.extend(text);
+    bytes.resize(text_end, b' ');
+    if binary_length > 0 {
+        bytes.extend([(binary_length as u32).to_le_bytes(), BINARY_CHUNK].as_flattened());
+        append(&mut bytes);
+    }
+    Ok(bytes)
+}
+
 fn check_version(root: &Extra) -> Result<()> {
     let version = match root.get("asset").and_then(|asset| asset.get("version")) {
         Some(Value::String(version)) => version.clone(),

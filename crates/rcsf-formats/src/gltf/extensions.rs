@@ -1,11 +1,15 @@
 //! The extensions that rcsf knows by name, and the unread JSON in which the others lie.
 
+use std::collections::BTreeSet;
+
 use rcsf_scene::{Asset, Extra, Target};
+use serde_json::Value;
 
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 /// These are undone by reading, so no output uses them.
 pub(super) const DECODED: [&str; 4] = [DRACO, MESHOPT[0], MESHOPT[1], "KHR_mesh_quantization"];
+pub(super) const WEBP: &str = "EXT_texture_webp";
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// The starts of the names of extensions that refer to no accessor and no buffer view.
@@ -29,6 +33,25 @@ const WITHOUT_BINARY_DATA: [&str; 14] = [
 /// Whether an extension is known to refer to no accessor and no buffer view.
 pub(super) fn has_no_binary_data(name: &str) -> bool {
     WITHOUT_BINARY_DATA.iter().any(|start| name.starts_with(start))
+}
+
+/// The name of every extension that occurs in the unread JSON.
+pub(super) fn occurring(asset: &Asset) -> BTreeSet<&str> {
+    fn scan<'a>(object: &'a Extra, names: &mut BTreeSet<&'a str>) {
+        // `extras` is an application's own, whatever its keys are called.
+        for (key, value) in object.iter().filter(|(key, _)| *key != "extras") {
+            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            for inner in values.iter().filter_map(Value::as_object) {
+                if key == "extensions" {
+                    names.extend(inner.keys().map(String::as_str));
+                }
+                scan(inner, names);
+            }
+        }
+    }
+    let mut names = BTreeSet::new();
+    unread_json(asset).for_each(|json| scan(json, &mut names));
+    names
 }
 
 /// The unread JSON of every item.

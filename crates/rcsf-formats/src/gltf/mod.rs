@@ -10,26 +10,9 @@ mod json;
 mod read;
 mod repair;
 mod vrm;
+mod write;
 
 pub(crate) use read::read;
+pub(crate) use write::{write_glb, write_gltf, write_vrm};
 
 const _: () = assert!(cfg!(target_endian = "little"), "glTF's numbers are copied in bulk as little-endian");
-
-pub(crate) fn write_glb(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    todo!()
-}
-pub(crate) fn write_gltf(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    todo!()
-}
-pub(crate) fn write_vrm(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    todo!()
-}

@@ -28,6 +28,10 @@ const KEY_TIMES: Repair = Repair(
 );
 const DANGLING: Repair =
     Repair(Code::warning("reference-dropped"), "references to items that do not exist were left out");
+pub(super) const NO_TARGET: Repair = Repair(
+    Code::lost("channel-dropped"),
+    "animation channels with no usable target, or with that of an earlier channel, were left out",
+);
 pub(super) const NOT_FINITE: Repair =
     Repair(Code::warning("numbers-replaced"), "values that were not finite numbers were replaced");
 

@@ -8,12 +8,8 @@ use rcsf_scene::{Asset, Clip, Code, Error, Extra, Interpolation, Limit, NodeId, 
 use super::accessor::Accessors;
 use crate::gltf::codes::{Component, INTERPOLATIONS, Shape};
 use crate::gltf::json::{Fields, each, nest};
-use crate::gltf::repair::{NOT_FINITE, Repair, Repairs};
+use crate::gltf::repair::{NO_TARGET, NOT_FINITE, Repair, Repairs};
 
-const NO_TARGET: Repair = Repair(
-    Code::lost("channel-dropped"),
-    "animation channels with no usable target, or with that of an earlier channel, were left out",
-);
 const NO_KEYS: Repair = Repair(
     Code::lost("channel-unusable"),
     "animation channels with no keys, or whose values do not match their times, were left out",

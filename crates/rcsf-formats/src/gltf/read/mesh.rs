@@ -15,7 +15,7 @@ use super::accessor::{Accessors, Elements};
 use super::draco;
 use crate::gltf::codes::{Component, Shape};
 use crate::gltf::extensions::DRACO;
-use crate::gltf::json::{Fields, each, nest, whole_number};
+use crate::gltf::json::{Fields, each, items, nest, whole_number};
 use crate::gltf::repair::{Repair, Repairs};
 
 const PRIMITIVE_DROPPED: Repair = Repair(
@@ -84,7 +84,7 @@ pub(super) fn meshes(
 impl MeshReader<'_, '_> {
     fn mesh(&mut self, mut json: Extra) -> Result<Mesh> {
         let listed = json.take_objects("primitives")?;
-        let morph_count = listed.iter().map(|json| super::items(json, "targets").len()).max().unwrap_or(0);
+        let morph_count = listed.iter().map(|json| items(json, "targets").len()).max().unwrap_or(0);
         let morph_names = take_morph_names(&mut json, &listed, morph_count);
         let mut primitives = Vec::new();
         for primitive in listed {
@@ -282,11 +282,11 @@ type Unread<'a> = std::collections::BTreeMap<&'a str, usize>;
 fn take_morph_names(mesh: &mut Extra, primitives: &[Extra], count: usize) -> Vec<String> {
     let text = |name: &Value| name.as_str().map(str::to_owned);
     let listed = |item: &Extra| -> Option<Vec<String>> {
-        let names = super::items(item.object("extras")?, "targetNames");
+        let names = items(item.object("extras")?, "targetNames");
         names.iter().map(text).collect::<Option<_>>().filter(|_| !names.is_empty())
     };
     let on_targets = |primitive: &Extra| -> Option<Vec<String>> {
-        let targets = super::items(primitive, "targets");
+        let targets = items(primitive, "targets");
         targets
             .iter()
             .map(|target| text(&target["extras"]["name"]))

@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::accessor::Accessors;
 use self::storage::Storage;
 use super::extensions::{DECODED, has_no_binary_data};
-use super::json::{Fields, each, nest};
+use super::json::{Fields, each, items, nest};
 use super::repair::Repairs;
 use super::{container, vrm};
 use crate::files::Reading;
@@ -59,10 +59,6 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
     asset.carried = carry::carried(&asset, &accessors, repairs)?;
     std::mem::take(repairs).report(report);
     Ok(asset)
-}
-
-fn items<'a>(object: &'a Extra, key: &str) -> &'a [Value] {
-    object.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 /// An extension is taken to change how data is stored if it is on a buffer, a view or an accessor, or on a
