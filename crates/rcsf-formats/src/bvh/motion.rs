@@ -141,7 +141,7 @@ impl Rows {
             } else if overflows {
                 return Err(wrong_length(row, width));
             }
-            if count != width && self.values() % width == 0 && count > 0 {
+            if count != width && self.values().is_multiple_of(width) && count > 0 {
                 irregular.get_or_insert(row);
             }
             lines += 1;

@@ -35,7 +35,8 @@ pub(super) fn plain(window: &[u8; WINDOW]) -> Option<(f64, usize)> {
     let mut scaled = decimal(whole << (64 - 8 * whole_count)) * 100_000_000;
     if point != length {
         let (fraction, count) = digits(window, point + 1);
-        if window[point] | 2 != b'.' || point + 1 + count != length || length == 16 || count == 0 {
+        if !matches!(window[point], b'.' | b',') || point + 1 + count != length || length == 16 || count == 0
+        {
             return None;
         }
         scaled += decimal(fraction & (u64::MAX >> (64 - 8 * count)));
@@ -44,9 +45,6 @@ pub(super) fn plain(window: &[u8; WINDOW]) -> Option<(f64, usize)> {
     let size = scaled as i64 as f64 / 1e8;
     Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), length))
 }
-
-// The test for the point above relies on this.
-const _: () = assert!(b',' | 2 == b'.');
 
 #[inline(always)]
 fn eight_bytes(window: &[u8; WINDOW], at: usize) -> u64 {
