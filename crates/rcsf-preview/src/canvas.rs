@@ -18,7 +18,7 @@ const NEARLY_OPAQUE: f32 = 0.98;
 const CONTOUR_STEPS: (f32, f32) = (1.5, 5.0);
 const CONTOUR_DARKNESS: f32 = 0.55;
 /// About a millisecond's work.
-const TRIANGLES_PER_CHECKPOINT: usize = 4096;
+pub(crate) const TRIANGLES_PER_CHECKPOINT: usize = 4096;
 
 /// Triangles with one look.
 pub(crate) struct Batch<'a> {

@@ -1,10 +1,12 @@
 //! All that is drawn of one subject: its flesh, its stick figure, or both.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use rcsf_scene::{Asset, Budget, Hierarchy, NodeId, Report, Result};
 
 use crate::canvas::Model;
+use crate::close_up::{CloseUp, Layer};
 use crate::flesh::Flesh;
+use crate::posed::Posed;
 use crate::settings::{Settings, Subject};
 use crate::skeleton::Skeleton;
 use crate::sticks::Sticks;
@@ -15,92 +17,17 @@ const TEXELS_PER_PIXEL: u32 = 2;
 /// A close-up shows a small part of a texture, so it keeps this many times more.
 const CLOSE_UP_DETAIL: u32 = 2;
 /// A skeleton is this much thinner over a mesh, which should still show.
-const OVERLAY_GIRTH: f64 = 0.55;
+const OVERLAY_GIRTH: f64 = 0.7;
 /// How much shows of a mesh under its skeleton, and of the rest of the body in a close-up.
 const UNDERLAY_OPACITY: f32 = 0.6;
 const CONTEXT_OPACITY: f32 = 0.2;
 /// What is under the floor by less than this share of the subject's size is on it: 5 mm for an adult.
 const SINK_TOLERANCE: f32 = 0.003;
 
-/// In a close-up, the rest of the body is drawn faintly behind the limb, so that it cannot hide it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layer {
-    Main,
-    Context,
-}
-
-impl Layer {
-    /// The top of what a close-up draws in full. A wrist can be judged only with its forearm.
-    pub fn limb(hierarchy: &Hierarchy, focus: NodeId) -> NodeId {
-        hierarchy.parent(focus).unwrap_or(focus)
-    }
-}
-
-/// A box around the finite points that it is given.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds {
-    min: DVec3,
-    max: DVec3,
-}
-
-impl Bounds {
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    #[inline]
-    pub fn include(&mut self, point: DVec3) {
-        if point.is_finite() {
-            (self.min, self.max) = (self.min.min(point), self.max.max(point));
-        }
-    }
-
-    /// Its longest side. Zero if it is empty.
-    pub fn size(&self) -> f64 {
-        (self.max - self.min).max_element().max(0.0)
-    }
-
-    pub fn centre(&self) -> Option<DVec3> {
-        Some((self.min + self.max) / 2.0).filter(|centre| centre.is_finite())
-    }
-}
-
-impl FromIterator<DVec3> for Bounds {
-    fn from_iter<I: IntoIterator<Item = DVec3>>(points: I) -> Self {
-        let mut bounds = Self::EMPTY;
-        points.into_iter().for_each(|point| bounds.include(point));
-        bounds
-    }
-}
-
-/// A subject at one instant.
-pub(crate) struct Posed {
-    /// For each node.
-    pub world: Vec<DAffine3>,
-    pub morph_weights: Vec<Vec<f32>>,
-    /// The length in `world` of one of the Asset's units.
-    scale: f64,
-}
-
-impl Posed {
-    /// At `time` seconds since the clip's start.
-    fn new(subject: &Subject<'_>, hierarchy: &Hierarchy, time: f32) -> Self {
-        let pose = match subject.clip {
-            Some(clip) => subject.asset.pose_at(clip, clip.span().0 + time),
-            None => subject.asset.rest_pose(),
-        };
-        Self { world: hierarchy.world(&pose.locals), morph_weights: pose.morph_weights, scale: 1.0 }
-    }
-
-    /// The same in another space. Done before skinning, which has only single precision.
-    pub fn moved(mut self, to_space: &DAffine3) -> Self {
-        self.world.iter_mut().for_each(|matrix| *matrix = *to_space * *matrix);
-        self.scale *= to_space.y_axis.length();
-        self
-    }
-}
-
 pub(crate) struct Figure<'a> {
     pub subject: &'a Subject<'a>,
     hierarchy: Hierarchy,
+    close_up: Option<CloseUp>,
     flesh: Flesh<'a>,
     sticks: Option<Sticks>,
     /// The nodes whose mean position stands for the subject's.
@@ -118,17 +45,19 @@ impl<'a> Figure<'a> {
         let hierarchy = Hierarchy::new(&asset.nodes)?;
         let shown = shown_nodes(asset, &hierarchy);
 
-        let mut flesh = Flesh::new(asset, &hierarchy, &shown, focus, budget, report)?;
+        let (rest, start) =
+            (hierarchy.world(&asset.rest_pose().locals), Posed::new(subject, &hierarchy, 0.0).world);
+        let skeleton = Skeleton::new(asset, &hierarchy, &shown, subject.follow, [&rest, &start]);
+        let close_up = focus.map(|focus| CloseUp::new(focus, &hierarchy, &start, skeleton.size(&start)));
+
+        let mut flesh = Flesh::new(asset, &hierarchy, &shown, close_up, budget, report)?;
         let detail = TEXELS_PER_PIXEL * if focus.is_some() { CLOSE_UP_DETAIL } else { 1 };
         let mut textures = Textures::new(asset, (settings.cell_size * detail).next_power_of_two(), budget);
         flesh.dress(&mut textures)?;
         textures.report(report);
 
-        let (rest, start) =
-            (hierarchy.world(&asset.rest_pose().locals), Posed::new(subject, &hierarchy, 0.0).world);
-        let skeleton = Skeleton::new(asset, &hierarchy, &shown, subject.follow, [&rest, &start]);
         let girth = if flesh.is_framed() { OVERLAY_GIRTH } else { 1.0 };
-        let sticks = Sticks::new(subject, &hierarchy, &skeleton, [&rest, &start], girth);
+        let sticks = Sticks::new(subject, &hierarchy, &skeleton, close_up, [&rest, &start], girth);
 
         let moves_by_joints = !flesh.is_framed() || !asset.skins.is_empty();
         let landmarks = match focus.or(subject.follow) {
@@ -137,7 +66,7 @@ impl<'a> Figure<'a> {
             None => flesh.nodes().collect(),
         };
         let sticks = (settings.skeleton || !flesh.is_framed()).then_some(sticks);
-        Ok(Self { subject, hierarchy, flesh, sticks, landmarks })
+        Ok(Self { subject, hierarchy, close_up, flesh, sticks, landmarks })
     }
 
     /// At `time` seconds since the clip's start, in the world's space.
@@ -167,8 +96,7 @@ impl<'a> Figure<'a> {
     /// The length of the bone that leads to the focus, or zero.
     pub fn limb_length(&self, posed: &Posed) -> f64 {
         let place = |node: NodeId| posed.world[node].translation;
-        let lineage = self.subject.focus.into_iter().flat_map(|focus| self.hierarchy.lineage(focus));
-        lineage.map(|node| place(node).distance(self.position(posed))).find(|&far| far > 0.0).unwrap_or(0.0)
+        self.close_up.map_or(0.0, |close_up| place(close_up.limb).distance(place(close_up.focus)))
     }
 
     /// What to draw, from back to front, each layer with its opacity. `posed` is in stage space.

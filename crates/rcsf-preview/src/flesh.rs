@@ -1,17 +1,20 @@
 //! The meshes that a subject shows, gathered once and posed for each view.
 
 use std::borrow::Cow;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
 use rcsf_scene::{
-    Asset, Budget, Code, Hierarchy, Limit, MaterialId, NodeId, Primitive, Report, Result, Topology, Vertices,
+    Asset, Budget, Code, Hierarchy, Limit, MaterialId, NodeId, Primitive, Report, Result, Surface, Topology,
+    Vertices,
 };
 
 use crate::canvas::{Batch, Model};
-use crate::figure::{Layer, Posed};
+use crate::close_up::{CloseUp, Layer};
 use crate::look::Look;
+use crate::posed::Posed;
 use crate::texture::Textures;
 
 /// Primitives made of points or lines are left out of the picture.
@@ -49,7 +52,7 @@ impl<'a> Flesh<'a> {
         asset: &'a Asset,
         hierarchy: &Hierarchy,
         shown: &[NodeId],
-        focus: Option<NodeId>,
+        close_up: Option<CloseUp>,
         budget: &Budget,
         report: &mut Report,
     ) -> Result<Self> {
@@ -66,7 +69,7 @@ impl<'a> Flesh<'a> {
                 triangle_count +=
                     primitives.iter().map(|each| each.triangles().size_hint().0 as u64).sum::<u64>();
                 budget.check(Limit::Vertices, vertex_count.max(triangle_count / 2))?;
-                parts.push(Part::new(asset, hierarchy, node, &primitives, focus));
+                parts.push(Part::new(asset, hierarchy, node, &primitives, close_up));
             }
         }
         if skipped > 0 {
@@ -81,7 +84,7 @@ impl<'a> Flesh<'a> {
     /// Prepares the materials that are in use.
     pub fn dress(&mut self, textures: &mut Textures<'_>) -> Result<()> {
         for material in self.parts.iter().flat_map(|part| &part.patches).filter_map(|patch| patch.material) {
-            if let std::collections::btree_map::Entry::Vacant(entry) = self.looks.entry(material) {
+            if let Entry::Vacant(entry) = self.looks.entry(material) {
                 entry.insert(Look::of(self.asset, material, textures)?);
             }
         }
@@ -148,7 +151,7 @@ impl<'a> Part<'a> {
         hierarchy: &Hierarchy,
         node: NodeId,
         primitives: &[&'a Primitive],
-        focus: Option<NodeId>,
+        close_up: Option<CloseUp>,
     ) -> Self {
         let vertices: &Vertices = &primitives[0].vertices;
         let skin = asset.nodes[node].skin.filter(|_| !vertices.influences.is_empty());
@@ -165,7 +168,7 @@ impl<'a> Part<'a> {
             };
             (0..vertices.positions.len()).map(drives).collect()
         };
-        let (focused, limb) = (driven_by(focus), driven_by(focus.map(|focus| Layer::limb(hierarchy, focus))));
+        let (focused, limb) = (driven_by(close_up.map(|it| it.focus)), driven_by(close_up.map(|it| it.limb)));
 
         let mut used = vec![false; vertices.positions.len()];
         let patches = primitives.iter().map(|primitive| {
@@ -182,7 +185,7 @@ impl<'a> Part<'a> {
         Self { node, vertices, patches, framed: framed.map(|vertex| vertex as u32).collect() }
     }
 
-    fn deform(&self, asset: &Asset, posed: &Posed) -> rcsf_scene::Surface {
+    fn deform(&self, asset: &Asset, posed: &Posed) -> Surface {
         asset.deform(self.node, self.vertices, &posed.world, &posed.morph_weights[self.node])
     }
 

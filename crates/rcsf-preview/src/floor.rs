@@ -1,13 +1,12 @@
-//! The backdrop of a view: the floor, its grid, and the shadow on it.
+//! The backdrop of a view: the floor and its grid.
 
-use glam::{DAffine3, DVec2, Mat2, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DAffine3, DVec2, Mat2, Vec2, Vec3A, Vec3Swizzles};
 
 use crate::camera::Camera;
-use crate::canvas::Model;
-use crate::{color, raster};
+use crate::color;
 
 /// In sRGB. Light enough for dark characters, and dark enough for white ones.
-const SKY: [u8; 3] = [229, 233, 240];
+pub(crate) const SKY: [u8; 3] = [229, 233, 240];
 const TILES: [[u8; 3]; 2] = [[212, 218, 227], [203, 210, 221]];
 const LINE: [u8; 3] = [140, 151, 170];
 
@@ -18,15 +17,6 @@ const ROUND_LENGTHS: [f64; 4] = [1.0, 2.5, 5.0, 10.0];
 const LINE_WIDTH: f32 = 0.028;
 /// The floor fades into the sky between these distances from the subject, in its sizes. So it needs no horizon.
 const FADE: (f32, f32) = (0.7, 2.6);
-
-/// How far a point's shadow lies from the spot below it, for each unit of height: away from the key light.
-const SHADOW_SLANT: Vec2 = Vec2::new(0.16, -0.12);
-/// The darkness of the shadow of what touches the floor, and of what is high above it.
-const SHADOW_DARKNESS: (f32, f32) = (0.8, 0.3);
-/// The height, in the subject's sizes, at which a shadow is halfway between those.
-const CONTACT_HEIGHT: f32 = 0.025;
-/// The shadow is blurred by one pixel for each this many of the view's height.
-const PIXELS_PER_BLUR: usize = 240;
 
 /// The side of a grid square, in metres, for a subject of `size` metres.
 pub(crate) fn square_for(size: f64) -> f64 {
@@ -56,9 +46,8 @@ impl Floor {
         }
     }
 
-    /// The linear colour of each pixel of the view, with the shadow of the models.
-    pub fn draw<'a>(&self, camera: &Camera, models: impl Iterator<Item = &'a Model<'a>>) -> Vec<Vec3A> {
-        let shadow = self.shadow(camera, models);
+    /// The linear colour of each pixel of the view, given the darkness of the shadow at each.
+    pub fn draw(&self, camera: &Camera, shadow: &[f32]) -> Vec<Vec3A> {
         let (sky, tiles, line) = (color::linear(SKY), TILES.map(color::linear), color::linear(LINE));
         let eye = camera.position();
         let mut view = vec![sky; shadow.len()];
@@ -82,45 +71,12 @@ impl Floor {
                     let lines = stripes(grid + LINE_WIDTH / 2.0, LINE_WIDTH, footprint);
                     let odd = stripes(grid / 2.0, 0.5, footprint / 2.0);
                     let tile = tiles[0].lerp(tiles[1], odd.x + odd.y - 2.0 * odd.x * odd.y);
-                    *pixel = sky.lerp(tile.lerp(line, lines.max_element()), shown);
+                    let light = 1.0 - shadow[row * camera.width + column];
+                    *pixel = sky.lerp(tile.lerp(line, lines.max_element()) * light, shown);
                 }
-                *pixel *= 1.0 - shadow[row * camera.width + column];
             }
         }
         view
-    }
-
-    /// The darkness at each pixel. It is deepest where a surface touches, so a floating foot lacks it.
-    fn shadow<'a>(&self, camera: &Camera, models: impl Iterator<Item = &'a Model<'a>>) -> Vec<f32> {
-        let mut lowest = vec![f32::INFINITY; camera.width * camera.height];
-        for model in models {
-            let cast = |point: &Vec3| {
-                let height = point.y - self.height;
-                let spot = point.xz() + SHADOW_SLANT * height.max(0.0);
-                camera.project(Vec3::new(spot.x, self.height, spot.y)).with_z(height)
-            };
-            let spots: Vec<Vec3> = model.surface.positions.iter().map(cast).collect();
-            for &[a, b, c] in model.batches.iter().flat_map(|batch| batch.triangles.iter()) {
-                let (a, b, c) = (spots[a as usize], spots[b as usize], spots[c as usize]);
-                raster::fill([a, b, c], camera.width, camera.height, |pixel, shares| {
-                    let height = shares.dot(Vec3A::new(a.z, b.z, c.z));
-                    if height > -CONTACT_HEIGHT {
-                        lowest[pixel] = lowest[pixel].min(height.abs());
-                    }
-                });
-            }
-        }
-        let (touching, high) = SHADOW_DARKNESS;
-        let darkness = |height: f32| high + (touching - high) / (1.0 + (height / CONTACT_HEIGHT).powi(2));
-        let mut shadow: Vec<f32> = lowest
-            .into_iter()
-            .map(|height| if height.is_finite() { darkness(height) } else { 0.0 })
-            .collect();
-        for _ in 0..camera.height.div_ceil(PIXELS_PER_BLUR) {
-            blur(&mut shadow, 1);
-            blur(&mut shadow, camera.width);
-        }
-        shadow
     }
 }
 
@@ -130,12 +86,4 @@ impl Floor {
 fn stripes(place: Vec2, width: f32, footprint: Vec2) -> Vec2 {
     let covered_up_to = |end: Vec2| end.floor() * width + (end - end.floor()).min(Vec2::splat(width));
     (covered_up_to(place + footprint / 2.0) - covered_up_to(place - footprint / 2.0)) / footprint
-}
-
-/// Mixes each value with those `step` before and after it.
-fn blur(values: &mut [f32], step: usize) {
-    let sharp = values.to_vec();
-    for ((value, before), after) in values[step..].iter_mut().zip(&sharp).zip(&sharp[2 * step..]) {
-        *value = 0.5 * *value + 0.25 * (before + after);
-    }
 }

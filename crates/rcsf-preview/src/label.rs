@@ -3,20 +3,23 @@
 use std::ops::Range;
 
 use font8x8::{BASIC_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
-use glam::Vec2;
+use glam::{Vec2, Vec3A};
 use image::RgbImage;
 
 use crate::color;
+use crate::floor::SKY;
 use crate::settings::Subject;
 
 /// In sRGB.
 const NAME_INK: [u8; 3] = [30, 38, 54];
 const NOTE_INK: [u8; 3] = [70, 81, 102];
+const PLATE_OPACITY: f32 = 0.7;
 /// A dot of the font is one pixel for each this many of the view's height, and never less than one.
 const PIXELS_PER_DOT: f32 = 240.0;
 /// In dots.
 const GLYPH_SIZE: f32 = 8.0;
 const MARGIN: f32 = 5.0;
+const PLATE_MARGIN: f32 = 2.0;
 const SPACE_WIDTH: u32 = 3;
 /// An empty box, for a character that the font lacks.
 const STAND_IN: [u8; 8] = [0x3f, 0x21, 0x21, 0x21, 0x21, 0x21, 0x3f, 0x00];
@@ -41,7 +44,8 @@ impl Glyph {
             _ if character.is_ascii_digit() => (0, u8::BITS - 1),
             _ => (inked.trailing_zeros(), u8::BITS - inked.leading_zeros() - inked.trailing_zeros()),
         };
-        Self { rows: rows.map(|row| row >> first), advance: (width + 1) as f32 }
+        let padding = u32::from(width < SPACE_WIDTH);
+        Self { rows: rows.map(|row| row >> first << padding), advance: (width + 2 * padding + 1) as f32 }
     }
 
     /// The share of a square of `side` dots, with its top left at `corner`, that is inked.
@@ -113,9 +117,28 @@ impl Panel<'_> {
         self.columns.len() as f32 / self.dot() - 2.0 * MARGIN
     }
 
+    /// Pales a rectangle, given in dots, so that words can be read over a dark limb.
+    fn wash(&mut self, corner: Vec2, size: Vec2) {
+        let (corner, size, sky) = (corner * self.dot(), size * self.dot(), color::linear(SKY));
+        for y in self.rows.clone().skip(corner.y as usize).take(size.y as usize) {
+            for x in self.columns.clone().skip(corner.x as usize).take(size.x as usize) {
+                self.tint(x, y, sky, PLATE_OPACITY);
+            }
+        }
+    }
+
+    fn tint(&mut self, x: u32, y: u32, color: Vec3A, opacity: f32) {
+        let pixel = &mut self.picture.get_pixel_mut(x, y).0;
+        *pixel = color::srgb(color::linear(*pixel).lerp(color, opacity));
+    }
+
     /// `place` is in dots from the panel's top left.
     fn write(&mut self, glyphs: &[Glyph], mut place: Vec2, ink: [u8; 3]) {
+        if glyphs.is_empty() {
+            return;
+        }
         let (dot, ink) = (self.dot(), color::linear(ink));
+        self.wash(place - PLATE_MARGIN, Vec2::new(width(glyphs), GLYPH_SIZE) + 2.0 * PLATE_MARGIN);
         let side = (GLYPH_SIZE * dot).ceil() as usize;
         for glyph in glyphs {
             // Starting on a whole pixel makes every copy of a letter look the same.
@@ -123,8 +146,7 @@ impl Panel<'_> {
             for (down, y) in self.rows.clone().skip(corner.y as usize).take(side).enumerate() {
                 for (across, x) in self.columns.clone().skip(corner.x as usize).take(side).enumerate() {
                     let coverage = glyph.coverage(Vec2::new(across as f32, down as f32) / dot, dot.recip());
-                    let pixel = &mut self.picture.get_pixel_mut(x, y).0;
-                    *pixel = color::srgb(color::linear(*pixel).lerp(ink, coverage));
+                    self.tint(x, y, ink, coverage);
                 }
             }
             place.x += glyph.advance;

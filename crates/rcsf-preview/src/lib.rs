@@ -3,8 +3,10 @@
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
 mod animation;
+mod bounds;
 mod camera;
 mod canvas;
+mod close_up;
 mod color;
 mod figure;
 mod flesh;
@@ -13,8 +15,11 @@ mod label;
 mod light;
 mod look;
 mod palette;
+mod posed;
 mod raster;
 mod settings;
+mod shadow;
+mod shapes;
 mod sheet;
 mod skeleton;
 mod stage;

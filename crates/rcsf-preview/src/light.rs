@@ -18,8 +18,8 @@ const RIM_STRENGTH: f32 = 0.07;
 /// The share of its colour that a toon surface keeps in full shade.
 const TOON_SHADE: f32 = 0.6;
 
-/// The linear colour that marks what is below the floor. No skin, and neither side of a skeleton, has it.
-pub(crate) const SUNK: Vec3A = Vec3A::new(0.9, 0.01, 0.1);
+/// The linear colour that marks what is below the floor. Magenta, as many characters are red.
+const SUNK: Vec3A = Vec3A::new(1.0, 0.0, 0.6);
 const SUNK_SHARE: f32 = 0.85;
 
 /// The colour of a surface whose unit `normal` is in the camera's space.
@@ -37,8 +37,8 @@ pub(crate) fn shade(base: Vec3A, normal: Vec3A, finish: Finish) -> Vec3A {
     }
 }
 
-/// A colour as it shows below the floor: red, with enough of its brightness kept to show form.
+/// A colour as it shows below the floor, with enough of its brightness kept to show form.
 #[inline]
 pub(crate) fn sink(color: Vec3A) -> Vec3A {
-    color.lerp(SUNK * (0.45 + 0.55 * color.max_element().min(1.0)), SUNK_SHARE)
+    color.lerp(SUNK * (0.3 + 0.7 * color.max_element().min(1.0)), SUNK_SHARE)
 }

@@ -54,6 +54,11 @@ impl Look {
         finish: Finish::Lit { gloss: 0.2 },
     };
 
+    /// Not if it is mostly seen through, as a collision shape that was left in the file is.
+    pub fn casts_shadow(&self) -> bool {
+        self.alpha_mode == AlphaMode::Opaque || self.base.w >= 0.5
+    }
+
     pub fn of(asset: &Asset, id: MaterialId, textures: &mut Textures<'_>) -> Result<Self> {
         let mut material = asset.materials[id].clone();
         apply_specular_glossiness(&mut material);

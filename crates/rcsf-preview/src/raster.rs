@@ -1,4 +1,4 @@
-//! Which samples a triangle covers.
+//! Which samples a triangle or a line covers.
 
 use glam::{DVec2, Vec3, Vec3A};
 
@@ -31,6 +31,17 @@ pub(crate) fn fill(corners: [Vec3; 3], width: usize, height: usize, mut visit: i
             let offset = DVec2::new(column as f64 + 0.5, y) - a;
             let (second, third) = (second.dot(offset) as f32, third.dot(offset) as f32);
             visit(row * width + column, Vec3A::new(1.0 - second - third, second, third));
+        }
+    }
+}
+
+/// Calls `visit` with the index of the samples along a line, and the line's Z there.
+pub(crate) fn trace(from: Vec3, to: Vec3, width: usize, height: usize, mut visit: impl FnMut(usize, f32)) {
+    let steps = ((to - from).truncate().abs().max_element() as usize).min(width + height) + 1;
+    for step in 0..=steps {
+        let point = from.lerp(to, step as f32 / steps as f32);
+        if (0.0..width as f32).contains(&point.x) && (0.0..height as f32).contains(&point.y) {
+            visit(point.y as usize * width + point.x as usize, point.z);
         }
     }
 }

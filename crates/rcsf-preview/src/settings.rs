@@ -89,7 +89,7 @@ impl Default for Settings {
             times: Vec::new(),
             fps: 25.0,
             yaw_degrees: 35.0,
-            pitch_degrees: 12.0,
+            pitch_degrees: 15.0,
             skeleton: false,
         }
     }

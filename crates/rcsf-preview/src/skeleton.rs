@@ -3,7 +3,7 @@
 use glam::DAffine3;
 use rcsf_scene::{Asset, Hierarchy, NodeId, NodeKind};
 
-use crate::figure::Bounds;
+use crate::bounds::Bounds;
 
 /// Points nearer than this share of the skeleton's size are in one place.
 pub(crate) const SAME_PLACE: f64 = 0.002;

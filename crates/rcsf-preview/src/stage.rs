@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 use image::RgbImage;
-use rcsf_scene::{Budget, Code, Report, Result};
+use rcsf_scene::{Budget, Code, Limit, Report, Result};
 
 use crate::camera::{Framing, Shape};
 use crate::canvas::Canvas;
@@ -10,6 +10,7 @@ use crate::color;
 use crate::figure::Figure;
 use crate::floor::{self, Floor};
 use crate::settings::{Settings, Subject};
+use crate::shadow::shadow;
 use crate::tracking::Tracking;
 
 /// The subject has no triangle and no bone of any size, so its views are of the floor alone.
@@ -111,7 +112,7 @@ impl<'a> Stage<'a> {
     pub fn picture(&self, columns: usize, rows: usize) -> Result<RgbImage> {
         let (width, height) = self.view_size();
         let (width, height) = (u64::from(width) * columns as u64, u64::from(height) * rows as u64);
-        self.budget.check(rcsf_scene::Limit::Pixels, width.saturating_mul(height)).map_err(|error| {
+        self.budget.check(Limit::Pixels, width.saturating_mul(height)).map_err(|error| {
             error.at(format!("a picture of {width} by {height}")).with_remedy(
                 "Ask for a smaller size, or for fewer moments or files, or raise it with --limit pixels=N",
             )
@@ -137,7 +138,9 @@ impl<'a> Stage<'a> {
         let floor = Floor::new(to_stage, stand.square);
         let layers =
             stand.figure.layers(&stand.figure.pose(self.shots[shot].time).moved(to_stage), floor.height);
-        let mut view = floor.draw(&camera, layers.iter().flat_map(|(models, _)| models));
+        let shadow =
+            shadow(layers.iter().flat_map(|(models, _)| models), floor.height, &camera, self.budget)?;
+        let mut view = floor.draw(&camera, &shadow);
         for (models, opacity) in &layers {
             self.canvas.draw(models, &camera, *opacity, &mut view, self.budget)?;
         }

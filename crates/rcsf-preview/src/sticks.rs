@@ -2,40 +2,36 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DVec3, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec3};
 use rcsf_scene::{Clip, Hierarchy, NodeId, Target};
 
 use crate::canvas::{Batch, Model};
+use crate::close_up::{CloseUp, Layer};
 use crate::color;
-use crate::figure::Layer;
 use crate::look::Look;
 use crate::settings::{Side, Subject};
+use crate::shapes::Shapes;
 use crate::skeleton::{SAME_PLACE, Skeleton};
 
 /// In sRGB. Blue and orange stay apart for the colour-blind.
 const LEFT: [u8; 3] = [48, 128, 240];
 const RIGHT: [u8; 3] = [250, 150, 36];
 const MIDDLE: [u8; 3] = [122, 134, 156];
-/// The share of white in a bone's ridge, and of its colour that a ball keeps.
-const RIDGE_WHITENESS: f32 = 0.6;
+/// The share of its colour that a ball keeps.
 const BALL_BRIGHTNESS: f32 = 0.55;
 
 /// A bone's radius as a share of its length, and at most as a share of the skeleton's longest chain.
-const BONE_RADIUS: f64 = 0.17;
+const BONE_RADIUS: f64 = 0.15;
 const THICKEST: f64 = 0.034;
-/// Where along a bone it is widest, and the share of that width which its far end keeps.
-const WAIST: f32 = 0.2;
-const TIP_WIDTH: f32 = 0.3;
 /// As a share of the radius of the thinnest bone that meets there.
 const BALL_RADIUS: f64 = 0.7;
+/// For a joint that no bone meets, as a share of the skeleton's size.
+const LONE_RADIUS: f64 = 0.012;
 /// An animated joint with nothing beyond it gets a stub, so that its turning shows. Its length is this
 /// share of the bone before, or of the longest chain if that is less.
 const STUB_LENGTH: (f64, f64) = (0.6, 0.08);
 /// A quaternion component that changes by more than this is animated, and not just rounded.
 const LEAST_TURN: f32 = 0.01;
-/// Faces round a bone or a ball.
-const BONE_FACES: usize = 6;
-const BALL_FACES: usize = 10;
 
 struct Bone {
     joint: NodeId,
@@ -69,6 +65,7 @@ impl Sticks {
         subject: &Subject<'_>,
         hierarchy: &Hierarchy,
         skeleton: &Skeleton,
+        close_up: Option<CloseUp>,
         [rest, start]: [&[DAffine3]; 2],
         girth: f64,
     ) -> Self {
@@ -115,21 +112,27 @@ impl Sticks {
                 thinnest[node] = thinnest[node].min(bone.radius);
             }
         }
-        // A joint that no bone meets, such as an IK target, says nothing about the body.
-        let balls = skeleton.joints.iter().map(|&(joint, _)| (joint, BALL_RADIUS * thinnest[joint]));
-        let balls = balls.filter(|(_, radius)| radius.is_finite()).collect();
+        let lone = girth * LONE_RADIUS * skeleton.size(start);
+        let ball =
+            |joint: NodeId| if thinnest[joint].is_finite() { BALL_RADIUS * thinnest[joint] } else { lone };
+        let balls = skeleton.joints.iter().map(|&(joint, _)| (joint, ball(joint))).collect();
         Self {
             bones,
             balls,
-            styles: styles(subject, hierarchy),
+            styles: styles(subject, hierarchy, close_up),
             look: Look { double_sided: true, ..Look::PLAIN },
         }
     }
 
-    /// Calls `visit` with each end of the bones that must be in view.
+    /// Calls `visit` with each point that must be in view.
     pub fn visit_framed(&self, world: &[DAffine3], visit: &mut impl FnMut(Vec3)) {
         for bone in self.bones.iter().filter(|bone| self.styles[bone.joint].framed) {
             bone.ends(world).into_iter().for_each(&mut *visit);
+        }
+        // Beside bones, a lone joint is a target that may be far off. Without them, as in a WebXR hand, it is the body.
+        if self.bones.is_empty() {
+            let framed = self.balls.iter().filter(|&&(joint, _)| self.styles[joint].framed);
+            framed.for_each(|&(joint, _)| visit(world[joint].translation.as_vec3()));
         }
     }
 
@@ -177,7 +180,7 @@ fn turned_nodes(clip: Option<&Clip>, node_count: usize) -> Vec<bool> {
     turned
 }
 
-fn styles(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Vec<Style> {
+fn styles(subject: &Subject<'_>, hierarchy: &Hierarchy, close_up: Option<CloseUp>) -> Vec<Style> {
     let mut styles =
         vec![Style { color: MIDDLE, layer: Layer::Main, framed: true }; subject.asset.nodes.len()];
     for &node in hierarchy.order() {
@@ -186,67 +189,10 @@ fn styles(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Vec<Style> {
             Some(Some(Side::Right)) => RIGHT,
             _ => hierarchy.parent(node).map_or(MIDDLE, |parent| styles[parent].color),
         };
-        if let Some(focus) = subject.focus {
+        if let Some(CloseUp { focus, limb }) = close_up {
             styles[node].framed = hierarchy.contains(focus, node);
-            let on_limb = hierarchy.contains(Layer::limb(hierarchy, focus), node);
-            styles[node].layer = if on_limb { Layer::Main } else { Layer::Context };
+            styles[node].layer = if hierarchy.contains(limb, node) { Layer::Main } else { Layer::Context };
         }
     }
     styles
-}
-
-#[derive(Default)]
-struct Shapes {
-    surface: rcsf_scene::Surface,
-    colors: Vec<Vec4>,
-    triangles: Vec<[u32; 3]>,
-}
-
-impl Shapes {
-    fn add_bone(&mut self, [from, to]: [Vec3; 2], ridge: Vec3, radius: f32, color: Vec3) {
-        let Some(along) = (to - from).try_normalize() else { return };
-        let ridge = ridge
-            .reject_from_normalized(along)
-            .try_normalize()
-            .unwrap_or_else(|| along.any_orthonormal_vector());
-        let rings = [(0.0, 0.0), (WAIST, 1.0), (1.0, TIP_WIDTH), (1.0, 0.0)];
-        for face in 0..BONE_FACES {
-            let color = if face == 0 { color.lerp(Vec3::ONE, RIDGE_WHITENESS) } else { color };
-            self.add_grid(rings.len(), 2, color, |ring, edge| {
-                let angle = std::f32::consts::TAU * ((face + edge) as f32 - 0.5) / BONE_FACES as f32;
-                let outwards = ridge * angle.cos() + along.cross(ridge) * angle.sin();
-                // With no normal, a face is shaded flat.
-                (from.lerp(to, rings[ring].0) + outwards * radius * rings[ring].1, Vec3::ZERO)
-            });
-        }
-    }
-
-    fn add_ball(&mut self, centre: Vec3, radius: f32, color: Vec3) {
-        let step = std::f32::consts::TAU / BALL_FACES as f32;
-        self.add_grid(BALL_FACES / 2 + 1, BALL_FACES + 1, color, |ring, edge| {
-            let ((width, height), (z, x)) = ((ring as f32 * step).sin_cos(), (edge as f32 * step).sin_cos());
-            let normal = Vec3::new(x * width, height, z * width);
-            (centre + normal * radius, normal)
-        });
-    }
-
-    /// Adds a sheet of quads, given the position and normal at each of its crossings.
-    fn add_grid(
-        &mut self,
-        rows: usize,
-        columns: usize,
-        color: Vec3,
-        at: impl Fn(usize, usize) -> (Vec3, Vec3),
-    ) {
-        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            let (here, (position, normal)) = (self.colors.len() as u32, at(row, column));
-            self.surface.positions.push(position);
-            self.surface.normals.push(normal);
-            self.colors.push(color.extend(1.0));
-            if row > 0 && column > 0 {
-                let above = here - columns as u32;
-                self.triangles.extend([[above - 1, above, here], [above - 1, here, here - 1]]);
-            }
-        }
-    }
 }

@@ -3,7 +3,8 @@
 use glam::{DAffine3, DVec3};
 use rcsf_scene::{Budget, Result};
 
-use crate::figure::{Bounds, Figure};
+use crate::bounds::Bounds;
+use crate::figure::Figure;
 
 /// The subject's position is averaged over this many seconds each way: about a stride, so the hips' sway goes.
 const SMOOTHING_SECONDS: f32 = 0.5;

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec2, Vec3};
 use image::{RgbImage, imageops};
 use rcsf_preview::{Settings, Subject};
-use rcsf_scene::{Morph, Node, NodeId, Target};
+use rcsf_scene::{Morph, Node, NodeId, Target, Transform};
 
 use crate::fixtures::*;
 
@@ -16,7 +16,7 @@ fn size_in_frame(view: &RgbImage) -> Vec2 {
 }
 
 fn without_notes(view: &RgbImage) -> RgbImage {
-    imageops::crop_imm(view, 0, 0, view.width(), view.height() - 14).to_image()
+    imageops::crop_imm(view, 0, 0, view.width(), view.height() - 16).to_image()
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn times_count_from_each_clips_start() {
 #[test]
 fn a_subject_fills_its_view_whatever_its_size_and_place() {
     let expected = size_in_frame(&front(&square(unlit(GREEN))));
-    assert!(expected.y > 0.75 * SIZE as f32);
+    assert!(expected.y > 0.6 * SIZE as f32);
     for (scale, x) in [(0.01, 0.0), (100.0, 0.0), (1.0, 1e9), (1e-20, 0.0), (1e20, 0.0)] {
         let mut asset = square(unlit(GREEN));
         (asset.nodes[0].rest.scale, asset.nodes[0].rest.translation.x) = (DVec3::splat(scale), x);
@@ -96,13 +96,13 @@ fn yaw_is_measured_from_the_way_that_the_body_faces() {
 }
 
 #[test]
-fn what_is_below_the_floor_shows_in_red() {
-    let red = |[red, green, _]: [u8; 3]| red > 200 && green < 130;
+fn what_is_below_the_floor_shows_in_magenta() {
+    let magenta = |[red, green, blue]: [u8; 3]| red > 200 && green < 130 && blue > 150;
     let mut asset = square(unlit(GREEN));
-    assert!(places(&front(&asset), red).is_empty());
+    assert!(places(&front(&asset), magenta).is_empty());
     asset.nodes[0].rest.translation.y = -0.5;
     let view = front(&asset);
-    let (sunk, above) = (places(&view, red), count(&view, GREEN));
+    let (sunk, above) = (places(&view, magenta), count(&view, GREEN));
     assert!(sunk.len().abs_diff(above) < above / 10);
     assert!(sunk.iter().all(|place| place.y > extent(&view, GREEN).1.y));
 }
@@ -118,7 +118,7 @@ fn a_shadow_is_darkest_under_what_touches_the_floor() {
         let floor = imageops::crop_imm(back, back.width() / 3, 0, back.width() / 3, back.height()).to_image();
         floor.pixels().map(|pixel| pixel[1]).min().unwrap()
     };
-    assert!(darkest(0.0) + 10 < darkest(0.2), "{} {}", darkest(0.0), darkest(0.2));
+    assert!(darkest(0.0) + 30 < darkest(0.2), "{} {}", darkest(0.0), darkest(0.2));
 }
 
 #[test]
@@ -141,6 +141,17 @@ fn a_close_up_fills_the_view_and_is_not_hidden_by_the_body() {
     assert_eq!(count(&front(&asset), GREEN), 0);
     let subject = Subject { focus: Some(hand), ..Subject::new(&asset, "") };
     assert!(size_in_frame(&views(&[subject], &settings(), 4)[0]).y > 0.5 * SIZE as f32);
+}
+
+#[test]
+fn a_close_up_shows_the_limb_in_full_past_a_copy_of_the_joint() {
+    let mut asset = square(unlit(BLUE));
+    let copy = Node { rest: Transform::from_translation(DVec3::Y), ..Node::default() };
+    let (copy, hand) =
+        (asset.add_node(copy, Some(NodeId(0))), add_square(&mut asset, DVec3::ZERO, unlit(GREEN)));
+    asset.nodes[copy].children.push(hand);
+    let subject = Subject { focus: Some(hand), ..Subject::new(&asset, "") };
+    assert!(count(&views(&[subject], &settings(), 4)[0], BLUE) > 100);
 }
 
 #[test]

@@ -76,7 +76,8 @@ fn factor_and_vertex_colour_multiply_in_linear_light() {
 fn a_black_surface_glows() {
     let material =
         Material { base_color: [0.0, 0.0, 0.0, 1.0], emissive: [0.0, 1.0, 0.0], ..Material::default() };
-    assert!(near(middle(&front(&square(material))), GREEN));
+    let [red, green, blue] = middle(&front(&square(material)));
+    assert!(green == u8::MAX && red.max(blue) < 30);
 }
 
 #[test]

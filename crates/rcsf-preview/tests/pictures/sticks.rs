@@ -90,6 +90,14 @@ fn hips_at_the_origin_keep_their_bones() {
 }
 
 #[test]
+fn joints_that_are_not_joined_show_as_balls() {
+    let mut asset = body(NodeKind::Bone, 0.0);
+    asset.nodes.iter_mut().for_each(|node| node.children.clear());
+    asset.nodes[LEFT_LEG].rest.translation.y = 0.5;
+    assert!(!places(&front_of(sided(&asset), &Settings { cell_size: 240, ..settings() }), blue).is_empty());
+}
+
+#[test]
 fn roll_shows_even_at_a_joint_with_nothing_beyond_it() {
     let asset = body(NodeKind::Bone, 0.0);
     let keys = [Quat::IDENTITY.to_array(), Quat::from_rotation_y(std::f32::consts::PI).to_array()].concat();
