@@ -99,12 +99,15 @@ impl SourceSpace {
 impl Asset {
     /// Takes the source's unit to be `unit` metres and its up axis to be `up`, and converts the Asset to
     /// match. An earlier setting is undone, so this also corrects a file that declares them wrongly.
-    pub fn settle_space(&mut self, hierarchy: &Hierarchy, unit: f64, up: Axis) {
+    /// `None` leaves a setting as it is. Returns the turn and the scale that were applied.
+    pub fn settle_space(&mut self, hierarchy: &Hierarchy, unit: Option<f64>, up: Option<Axis>) -> (DQuat, f64) {
         let applied = self.space.up.map_or(DQuat::IDENTITY, Axis::turn_to_y);
-        let turn =
-            if self.space.up == Some(up) { DQuat::IDENTITY } else { up.turn_to_y() * applied.conjugate() };
-        self.convert_space(hierarchy, turn, unit / self.space.unit.unwrap_or(1.0));
-        (self.space.unit, self.space.up) = (Some(unit), Some(up));
+        let new_up = up.filter(|&up| self.space.up != Some(up));
+        let turn = new_up.map_or(DQuat::IDENTITY, |up| up.turn_to_y() * applied.conjugate());
+        let scale = unit.map_or(1.0, |unit| unit / self.space.unit.unwrap_or(1.0));
+        self.convert_space(hierarchy, turn, scale);
+        (self.space.unit, self.space.up) = (unit.or(self.space.unit), up.or(self.space.up));
+        (turn, scale)
     }
 
     /// Turns the whole scene about the origin and scales it: nodes, vertices, binds and keys. Every node

@@ -38,7 +38,7 @@ pub(crate) fn read(Reading { bytes, side_files, budget, report }: Reading<'_>) -
     take::add_clips(&scene, &tree, &shown, space.unit, &mut job)?;
 
     let Job { mut asset, notes, .. } = job;
-    asset.settle_space(&Hierarchy::new(&asset.nodes)?, space.unit, space.up);
+    asset.settle_space(&Hierarchy::new(&asset.nodes)?, Some(space.unit), Some(space.up));
     placing::straighten_skinned_nodes(&mut asset)?;
     skin::give_common_root(&mut asset, report)?;
     notes.add_to(report);
