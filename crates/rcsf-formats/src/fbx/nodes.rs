@@ -124,20 +124,24 @@ impl Tree {
             local.scale *= scales[index(&giver.element)];
         }
         scales[index(&source.element)] = local.scale;
+        let mut undo_parent = DVec3::ONE;
         if let Some(parent) = parent {
             let parent_scale = scales[index(&parent.element)];
             if self.place(parent).is_some_and(|place| place.node != place.scaled) {
                 local.translation *= parent_scale;
             } else {
-                local.scale *= along_axes(local.rotation, parent_scale.recip());
+                undo_parent = along_axes(local.rotation, parent_scale.recip());
             }
         }
         let locals = match self.place(source) {
             Some(Place { node, scaled }) if node != scaled => [
-                Some((node, Transform { scale: DVec3::ONE, ..local })),
+                Some((node, Transform { scale: undo_parent, ..local })),
                 Some((scaled, Transform { scale: local.scale, ..Transform::IDENTITY })),
             ],
-            place => [place.map(|place| (place.node, local)), None],
+            place => [
+                place.map(|place| (place.node, Transform { scale: local.scale * undo_parent, ..local })),
+                None,
+            ],
         };
         locals.into_iter().flatten()
     }

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::DAffine3;
-use rcsf_scene::{
-    Asset, Code, Error, ErrorKind, Hierarchy, Node, NodeId, NodeKind, Report, Result, Skin, SkinId,
-};
+use rcsf_scene::{Asset, Code, Error, ErrorKind, Hierarchy, Node, NodeId, Report, Result, Skin, SkinId};
 use ufbx::SkinningMethod;
 
 use super::math::{inverse, matrix};
@@ -47,6 +45,8 @@ pub(super) struct Binder<'a> {
     hierarchy: Hierarchy,
     rest_world: Vec<DAffine3>,
     rests_in_bind_pose: bool,
+    /// For each node, whether it is a bone or has a cluster.
+    is_joint: Vec<bool>,
     /// Each joint's inverse bind in the first mesh that has one.
     known_binds: BTreeMap<NodeId, DAffine3>,
     /// The latest skin with each list of joints, for other meshes to share.
@@ -64,8 +64,11 @@ impl<'a> Binder<'a> {
             let Some(first) = placements.next() else { return true };
             placements.all(|other| other.abs_diff_eq(first, SAME_POSE * first.x_axis.length()))
         });
+        let mut is_joint = asset.joint_flags();
+        meshes.clone().flat_map(|mesh| clusters(mesh, tree)).for_each(|(joint, _)| is_joint[joint] = true);
         let (known_binds, skins) = Default::default();
-        let mut binder = Self { tree, hierarchy, rest_world, rests_in_bind_pose, known_binds, skins };
+        let mut binder =
+            Self { tree, hierarchy, rest_world, rests_in_bind_pose, is_joint, known_binds, skins };
         for mesh in &mut meshes {
             let Some(bake) = binder.bake(mesh) else { continue };
             for (joint, bind) in binder.binds(mesh, bake) {
@@ -95,7 +98,7 @@ impl<'a> Binder<'a> {
         }
 
         let mut binds = self.binds(mesh, bake);
-        let mut joints = self.skeleton(&binds, &job.asset);
+        let mut joints = self.skeleton(&binds);
         let anchor = has_loose_points(mesh, self.tree).then_some(place.scaled);
         if let Some(anchor) = anchor {
             let bind = self.tree.to_node(anchor) * matrix(&source.geometry_to_node) * bake.inverse();
@@ -132,10 +135,12 @@ impl<'a> Binder<'a> {
         Some(DAffine3::from_scale(self.tree.mirror) * placement)
     }
 
-    /// The inverse binds that a mesh's clusters state.
+    /// The inverse binds that a mesh's clusters state. Exporters leave stale ones on clusters that move
+    /// nothing, so those count only where the nodes cannot say better.
     fn binds(&self, mesh: &ufbx::Mesh, bake: DAffine3) -> BTreeMap<NodeId, DAffine3> {
         let (mut binds, unbake) = (BTreeMap::new(), bake.inverse());
-        for (joint, cluster) in clusters(mesh, self.tree) {
+        let counts = |cluster| !self.rests_in_bind_pose || moves_something(cluster, mesh);
+        for (joint, cluster) in clusters(mesh, self.tree).filter(|&(_, cluster)| counts(cluster)) {
             let bind = self.tree.to_node(joint) * matrix(&cluster.geometry_to_bone) * unbake;
             binds.entry(joint).or_insert(bind);
         }
@@ -143,9 +148,8 @@ impl<'a> Binder<'a> {
     }
 
     /// Every joint below the highest joints above those that are bound.
-    fn skeleton(&self, binds: &BTreeMap<NodeId, DAffine3>, asset: &Asset) -> BTreeSet<NodeId> {
-        let is_joint =
-            |node: &NodeId| asset.nodes[*node].kind == NodeKind::Bone || self.known_binds.contains_key(node);
+    fn skeleton(&self, binds: &BTreeMap<NodeId, DAffine3>) -> BTreeSet<NodeId> {
+        let is_joint = |node: &NodeId| self.is_joint[*node];
         let mut joints = BTreeSet::new();
         for &bound in binds.keys() {
             if !joints.contains(&bound) {
@@ -197,8 +201,11 @@ fn clusters<'a>(
 
 /// The clusters that move something.
 fn weighted<'a>(mesh: &'a ufbx::Mesh, tree: &'a Tree) -> impl Iterator<Item = &'a ufbx::SkinCluster> {
-    let all = clusters(mesh, tree).map(|(_, cluster)| cluster);
-    all.filter(|cluster| weighted_points(cluster, mesh.vertices.len()).next().is_some())
+    clusters(mesh, tree).map(|(_, cluster)| cluster).filter(|cluster| moves_something(cluster, mesh))
+}
+
+fn moves_something(cluster: &ufbx::SkinCluster, mesh: &ufbx::Mesh) -> bool {
+    weighted_points(cluster, mesh.vertices.len()).next().is_some()
 }
 
 /// Whether some face has a corner that no cluster moves.

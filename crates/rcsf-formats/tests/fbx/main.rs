@@ -1,0 +1,10 @@
+//! The FBX reader, on small ASCII files that the tests write.
+
+mod faults;
+mod fixture;
+mod materials;
+mod meshes;
+mod nodes;
+mod skins;
+mod takes;
+mod textures;
