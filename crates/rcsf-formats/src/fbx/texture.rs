@@ -63,7 +63,7 @@ impl Layout {
     }
 }
 
-/// The texture's placement as `KHR_texture_transform`. As in Blender and three.js, it applies to the
+/// The texture's placement as `KHR_texture_transform`. Readers differ. As in three.js, it applies to the
 /// coordinates, so that a scale of two repeats the picture twice.
 fn uv_transform(texture: &ufbx::Texture) -> Extra {
     let placement = transform(&texture.uv_transform);
