@@ -1,4 +1,4 @@
-//! Taking typed fields out of a JSON object, and putting them back.
+//! Taking typed fields out of a JSON object.
 
 use rcsf_scene::{Error, Extra, Result};
 use serde_json::Value;
@@ -129,62 +129,6 @@ pub(super) fn nest(outer: &mut Extra, key: &str, unread: Extra) {
     if !unread.is_empty() {
         outer.insert(key.to_owned(), unread.into());
     }
-}
-
-/// An object that is being written. Its typed fields come first, and unread JSON never replaces one.
-#[derive(Default)]
-pub(super) struct Item(Extra);
-
-impl Item {
-    pub fn named(name: &str) -> Self {
-        Self::default().unless("name", name, "")
-    }
-
-    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(key.to_owned(), value.into());
-        self
-    }
-
-    pub fn maybe(self, key: &str, value: Option<impl Into<Value>>) -> Self {
-        match value {
-            Some(value) => self.with(key, value),
-            None => self,
-        }
-    }
-
-    /// Leaves out a value that is glTF's default.
-    pub fn unless<T: Into<Value> + PartialEq>(self, key: &str, value: T, default: T) -> Self {
-        self.maybe(key, Some(value).filter(|value| *value != default))
-    }
-
-    /// Leaves out an empty list, which glTF forbids.
-    pub fn list(self, key: &str, items: impl IntoIterator<Item = impl Into<Value>>) -> Self {
-        let items: Vec<Value> = items.into_iter().map(Into::into).collect();
-        self.maybe(key, Some(items).filter(|items| !items.is_empty()))
-    }
-
-    /// Adds unread JSON, except under the `nested` keys, where it belongs to another item.
-    pub fn merge(mut self, unread: Option<&Extra>, nested: &[&str]) -> Self {
-        for (key, value) in unread.into_iter().flatten().filter(|(key, _)| !nested.contains(&key.as_str())) {
-            self.0.entry(key).or_insert_with(|| value.clone());
-        }
-        self
-    }
-
-    pub fn and_unread(self, unread: &Extra) -> Self {
-        self.merge(Some(unread), &[])
-    }
-}
-
-impl From<Item> for Value {
-    fn from(item: Item) -> Self {
-        item.0.into()
-    }
-}
-
-/// The number as it was most likely typed: 0.3, not 0.30000001192092896.
-pub(super) fn shortest(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(f64::from(number))
 }
 
 /// The list under `key`, or none.

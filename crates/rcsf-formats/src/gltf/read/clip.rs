@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use rcsf_scene::{Asset, Clip, Code, Error, Extra, Interpolation, Limit, NodeId, Result, Target, Track};
+use rcsf_scene::{Asset, Clip, Code, Error, Extra, Interpolation, NodeId, Result, Target, Track};
 
 use super::accessor::Accessors;
 use crate::gltf::codes::{Component, INTERPOLATIONS, Shape};
@@ -25,11 +25,10 @@ struct Times {
     order: Option<Arc<[usize]>>,
 }
 
-struct ClipReader<'a> {
-    asset: &'a Asset,
-    accessors: &'a Accessors<'a>,
-    repairs: &'a mut Repairs,
-    key_count: u64,
+struct ClipReader<'r, 'a> {
+    asset: &'r Asset,
+    accessors: &'r Accessors<'a>,
+    repairs: &'r mut Repairs,
     times_by_accessor: HashMap<usize, Times>,
     /// Many exporters write the same times again for each channel.
     times_by_content: HashMap<Vec<u32>, Times>,
@@ -42,8 +41,7 @@ pub(super) fn clips(
     repairs: &mut Repairs,
 ) -> Result<Vec<Clip>> {
     let (total, (times_by_accessor, times_by_content)) = (clips.len(), Default::default());
-    let mut reader =
-        ClipReader { asset, accessors, repairs, key_count: 0, times_by_accessor, times_by_content };
+    let mut reader = ClipReader { asset, accessors, repairs, times_by_accessor, times_by_content };
     each("animation", clips.into_iter().enumerate(), |(done, mut json)| {
         let samplers = json.take_objects("samplers")?;
         let (mut tracks, mut animated) = (Vec::new(), HashSet::new());
@@ -67,7 +65,7 @@ pub(super) fn clips(
     })
 }
 
-impl ClipReader<'_> {
+impl ClipReader<'_, '_> {
     fn morph_count(&self, node: NodeId) -> usize {
         let mesh = self.asset.nodes[node].mesh.and_then(|mesh| self.asset.meshes.get(mesh.0));
         mesh.map_or(0, |mesh| mesh.morph_count())
@@ -98,8 +96,7 @@ impl ClipReader<'_> {
         let interpolation = interpolation
             .ok_or_else(|| Error::corrupt(format!("{name:?} is not an interpolation of glTF's")))?;
         let key_count = self.accessors.count(input)?;
-        self.key_count += key_count as u64;
-        self.accessors.storage.budget.check(Limit::Keys, self.key_count)?;
+        self.accessors.storage.tally.borrow_mut().keys(key_count as u64)?;
 
         let elements = self.accessors.get(output, &Shape::ALL)?;
         let per_key = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };

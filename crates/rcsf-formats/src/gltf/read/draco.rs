@@ -28,10 +28,11 @@ pub(super) fn decode(
 ) -> Result<Vec<u32>> {
     let storage = accessors.storage;
     let (stream, _) = storage.view(packing.required("bufferView")?)?;
+    let most = storage.budget.limit(Limit::DecodedBytes);
     let limits = DecodeLimits::default()
-        .with_max_points(storage.allowance() / size_of::<glam::Vec3>() as u64)
-        .with_max_faces(storage.allowance() / FACE_BYTES as u64)
-        .with_max_decoded_bytes(storage.allowance());
+        .with_max_points(most / size_of::<glam::Vec3>() as u64)
+        .with_max_faces(most / FACE_BYTES as u64)
+        .with_max_decoded_bytes(most);
     let mut mesh = draco_core::Mesh::new();
     MeshDecoder::new().decode(&mut DecoderBuffer::new(stream).with_limits(limits), &mut mesh).map_err(
         |error| match error.kind() {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use glam::Vec3;
 use rcsf_scene::{
-    Code, CustomAttribute, Error, Extra, Influences, Limit, MaterialId, Mesh, Morph, Primitive, Result,
-    Topology, Vertices,
+    Code, CustomAttribute, Error, Extra, Influences, MaterialId, Mesh, Morph, Primitive, Result, Topology,
+    Vertices,
 };
 use serde_json::Value;
 
@@ -60,7 +60,6 @@ struct MeshReader<'r, 'a> {
     accessors: &'r mut Accessors<'a>,
     repairs: &'r mut Repairs,
     material_count: usize,
-    vertex_count: u64,
     /// With each list, the triangles of its Draco stream.
     vertices: HashMap<Source, (Arc<Vertices>, Indices)>,
     indices: HashMap<usize, Arc<Vec<u32>>>,
@@ -74,7 +73,7 @@ pub(super) fn meshes(
 ) -> Result<Vec<Mesh>> {
     let (budget, total) = (accessors.storage.budget, meshes.len());
     let (vertices, indices) = Default::default();
-    let mut reader = MeshReader { accessors, repairs, material_count, vertex_count: 0, vertices, indices };
+    let mut reader = MeshReader { accessors, repairs, material_count, vertices, indices };
     each("mesh", meshes.into_iter().enumerate(), |(done, json)| {
         budget.checkpoint(super::STAGE, done, total)?;
         reader.mesh(json)
@@ -184,8 +183,7 @@ impl MeshReader<'_, '_> {
         let mut unread: Unread<'_> =
             source.attributes.iter().map(|(name, index)| (name.as_str(), *index)).collect();
         let count = self.accessors.count(unread["POSITION"])?;
-        self.vertex_count += count as u64;
-        self.accessors.storage.budget.check(Limit::Vertices, self.vertex_count)?;
+        self.accessors.storage.tally.borrow_mut().vertices(count)?;
         for (name, accessor) in source.targets.iter().chain([&source.attributes]).flatten() {
             let length = self.accessors.count(*accessor)?;
             if length != count {

@@ -4,6 +4,7 @@ mod accessor;
 mod carry;
 mod clip;
 mod draco;
+mod images;
 mod material;
 mod mesh;
 mod meshopt;
@@ -15,11 +16,12 @@ use serde_json::Value;
 
 use self::accessor::Accessors;
 use self::storage::Storage;
-use super::extensions::{DECODED, has_no_binary_data};
+use super::extensions::{DECODED, DRACO, has_no_binary_data};
 use super::json::{Fields, each, items, nest};
 use super::repair::Repairs;
 use super::{container, vrm};
 use crate::files::Reading;
+use crate::job::Job;
 
 const DECOMPRESSED: Code = Code::changed("compression-decoded");
 const STAGE: &str = "reading";
@@ -35,14 +37,14 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
     let storage = Storage::new(buffers, views, binary, side_files, budget);
     let mut accessors = Accessors::new(root.take_objects("accessors")?, &storage);
 
-    let mut asset = Asset::default();
+    let (mut asset, mut pictures) = (Asset::default(), Job::new(budget));
     let nodes = root.take_objects("nodes")?;
     budget.check(Limit::Nodes, nodes.len() as u64)?;
     asset.nodes = each("node", nodes, |json| node::node(json, repairs))?;
     asset.scenes = node::scenes(root.take_objects("scenes")?, &asset.nodes, repairs)?;
     asset.default_scene = repairs.existing(root.take_whole("scene")?, asset.scenes.len());
     asset.skins = each("skin", root.take_objects("skins")?, |json| node::skin(json, &accessors))?;
-    asset.images = material::images(root.take_objects("images")?, &storage, report)?;
+    asset.images = images::images(root.take_objects("images")?, &storage, &mut pictures.notes)?;
     asset.samplers = each("sampler", root.take_objects("samplers")?, material::sampler)?;
     asset.textures =
         each("texture", root.take_objects("textures")?, |json| material::texture(json, &asset, repairs))?;
@@ -57,6 +59,10 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
     nest(&mut root, "buffers", storage.unread_of_buffers(repairs));
     asset.extra = root;
     asset.carried = carry::carried(&asset, &accessors, repairs)?;
+    // Decoded pictures count on top of all that has been read.
+    pictures.tally = storage.tally.replace(pictures.tally);
+    images::transcode(&mut asset, &mut pictures)?;
+    pictures.notes.add_to(report);
     std::mem::take(repairs).report(report);
     Ok(asset)
 }
@@ -74,7 +80,7 @@ fn refuse_unknown_storage(root: &Extra) -> Result<()> {
         let index = primitive["attributes"]["POSITION"].as_u64();
         let accessor = index.and_then(|index| items(root, "accessors").get(index as usize));
         accessor.is_none_or(|accessor| accessor["bufferView"].is_null() && accessor["sparse"].is_null())
-            && primitive["extensions"][super::extensions::DRACO].is_null()
+            && primitive["extensions"][DRACO].is_null()
     };
     let primitives = items(root, "meshes").iter().filter_map(|mesh| mesh["primitives"].as_array()).flatten();
     let stores = ["buffers", "bufferViews", "accessors"].into_iter().flat_map(|key| items(root, key));

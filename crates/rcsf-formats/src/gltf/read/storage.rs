@@ -1,6 +1,6 @@
 //! Where bytes come from: the binary chunk, data URIs, side files and buffer views.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -12,6 +12,7 @@ use crate::Resolver;
 use crate::gltf::extensions::MESHOPT;
 use crate::gltf::json::Fields;
 use crate::gltf::repair::{Repair, Repairs};
+use crate::job::{Job, Tally};
 
 const EXTENSION_DROPPED: Repair = Repair(
     Code::lost("storage-extension-dropped"),
@@ -47,7 +48,7 @@ pub(super) struct Storage<'a> {
     binary: Option<&'a [u8]>,
     side_files: &'a dyn Resolver,
     pub budget: &'a Budget,
-    decoded_bytes: Cell<u64>,
+    pub tally: RefCell<Tally<'a>>,
 }
 
 impl<'a> Storage<'a> {
@@ -63,19 +64,12 @@ impl<'a> Storage<'a> {
                 .map(|json| Store { json, loaded: OnceCell::new(), used: Cell::new(false) })
                 .collect()
         });
-        Self { buffers, views, binary, side_files, budget, decoded_bytes: Cell::new(0) }
+        Self { buffers, views, binary, side_files, budget, tally: RefCell::new(Job::new(budget).tally) }
     }
 
     /// Counts `count` items of `size` bytes against the budget. Call it before allocating them.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
-        let bytes = (count as u64).saturating_mul(size as u64);
-        self.decoded_bytes.set(self.decoded_bytes.get().saturating_add(bytes));
-        self.budget.check(Limit::DecodedBytes, self.decoded_bytes.get())
-    }
-
-    /// How many more bytes may be decoded.
-    pub fn allowance(&self) -> u64 {
-        self.budget.limit(Limit::DecodedBytes).saturating_sub(self.decoded_bytes.get())
+        self.tally.borrow_mut().table(count, size)
     }
 
     /// A copy of an object without some keys. It is counted, because many items can ask for the same one.

@@ -9,8 +9,9 @@ use bytemuck::Pod;
 use glam::Vec3;
 use rcsf_scene::{Carried, Extra};
 
+use super::item::Item;
 use crate::gltf::codes::{Component, Shape};
-use crate::gltf::json::{Fields, Item};
+use crate::gltf::json::Fields;
 
 /// What a view is for. The discriminants are glTF's `target`.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rcsf_scene::{Asset, Budget, Clip, Code, Extra, Interpolation, NodeId, Result, Target, Track};
 
 use super::binary::{Binary, Data, Usage};
+use super::item::Item;
 use super::{PLACEHOLDER, STAGE, mesh};
 use crate::gltf::codes::{Component, INTERPOLATIONS, Shape};
-use crate::gltf::json::{Fields, Item};
+use crate::gltf::json::Fields;
 use crate::gltf::repair::{NO_TARGET, Repair, Repairs};
 
 const SHIFTED: Repair = Repair(

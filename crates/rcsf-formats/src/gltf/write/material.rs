@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use super::binary::{Binary, Usage};
 use super::came_from_gltf;
+use super::item::Item;
 use super::side_files::SideFiles;
 use crate::gltf::codes::{ALPHA_MODES, WRAPS};
 use crate::gltf::extensions::WEBP;
-use crate::gltf::json::{Fields, Item};
+use crate::gltf::json::Fields;
 use crate::gltf::repair::{Repair, Repairs};
 
 pub(super) const CLAMPED: Repair = Repair(
@@ -108,7 +109,7 @@ pub(super) fn images<'a>(
                             binary.view(bytes.as_slice().into(), Usage::Other, Some(&image.extra)).into(),
                         ),
                     });
-                Item::named(&image.name).with("mimeType", mime_type.as_str()).with(key, place.clone())
+                Item::named(&image.name).with("mimeType", mime_type.as_str()).with(*key, place.clone())
             }
         };
         item.merge(Some(&image.extra), &["bufferView"])

@@ -10,10 +10,11 @@ use rcsf_scene::{
 use serde_json::Value;
 
 use super::binary::{Binary, Data, Usage};
+use super::item::{Item, shortest};
 use super::material::CLAMPED;
 use super::{PLACEHOLDER, STAGE, came_from_gltf};
 use crate::gltf::codes::{Component, Shape};
-use crate::gltf::json::{Fields, Item, items, shortest};
+use crate::gltf::json::{Fields, items};
 use crate::gltf::repair::{Repair, Repairs, mend};
 
 const UVS_ADDED: Repair = Repair(
@@ -43,7 +44,7 @@ struct MeshWriter<'w, 'a> {
     repairs: &'w mut Repairs,
     uv_sets_needed: HashMap<*const Vertices, usize>,
     /// The `attributes` and `targets` of each list that has been written.
-    vertices: HashMap<*const Vertices, (Value, Vec<Value>)>,
+    vertices: HashMap<*const Vertices, (Item, Vec<Item>)>,
     indices: HashMap<*const Vec<u32>, usize>,
 }
 
@@ -107,7 +108,7 @@ impl<'a> MeshWriter<'_, 'a> {
         if !self.vertices.contains_key(&list) {
             let attributes = self.attributes(&primitive.vertices, unread.object("attributes"));
             let targets = self.targets(&primitive.vertices, items(unread, "targets"));
-            self.vertices.insert(list, (attributes.into(), targets));
+            self.vertices.insert(list, (attributes, targets));
         }
         let (attributes, targets) = self.vertices[&list].clone();
         let indices = primitive.indices.as_ref().map(|indices| {
@@ -185,15 +186,15 @@ impl<'a> MeshWriter<'_, 'a> {
     ) -> Item {
         lists.into_iter().fold(item, |item, (name, data)| {
             let unread = unread.and_then(|unread| unread.object(&name));
-            item.with(&name, self.binary.accessor(data, Usage::Vertices, unread))
+            item.with(name, self.binary.accessor(data, Usage::Vertices, unread))
         })
     }
 
     /// A list that one target has is written for all, because three.js takes the base values for a missing one.
-    fn targets(&mut self, vertices: &'a Vertices, unread: &[Value]) -> Vec<Value> {
+    fn targets(&mut self, vertices: &'a Vertices, unread: &[Value]) -> Vec<Item> {
         type Deltas = fn(&Morph) -> &[Vec3];
         let any = |deltas: Deltas| vertices.morphs.iter().any(|morph| !deltas(morph).is_empty());
-        let mut kinds: Vec<(&str, Deltas)> = vec![("POSITION", |morph| &morph.positions)];
+        let mut kinds: Vec<(&'static str, Deltas)> = vec![("POSITION", |morph| &morph.positions)];
         let optional: [(&str, Deltas, usize); 2] = [
             ("NORMAL", |morph| &morph.normals, vertices.normals.len()),
             ("TANGENT", |morph| &morph.tangents, vertices.tangents.len()),
@@ -206,9 +207,9 @@ impl<'a> MeshWriter<'_, 'a> {
             let unread = unread.get(index).and_then(Value::as_object);
             let target = kinds.iter().fold(Item::default(), |target, (name, deltas)| {
                 let unread = unread.and_then(|unread| unread.object(name));
-                target.with(name, self.binary.deltas(deltas(morph), vertices.positions.len(), unread))
+                target.with(*name, self.binary.deltas(deltas(morph), vertices.positions.len(), unread))
             });
-            self.accessors(target, morph.custom.iter().filter_map(custom), unread).into()
+            self.accessors(target, morph.custom.iter().filter_map(custom), unread)
         });
         targets.collect()
     }

@@ -2,6 +2,7 @@
 
 mod binary;
 mod clip;
+mod item;
 mod material;
 mod mesh;
 mod side_files;
@@ -13,10 +14,11 @@ use rcsf_scene::{Asset, Code, Error, ErrorKind, Result};
 use serde_json::Value;
 
 use self::binary::Binary;
+use self::item::Item;
 use self::side_files::SideFiles;
 use self::structure::Structure;
 use super::extensions::{self, WEBP};
-use super::json::{Fields, Item, items};
+use super::json::{Fields, items};
 use super::repair::{Repair, Repairs};
 use super::{container, vrm};
 use crate::OutputFile;
@@ -70,7 +72,7 @@ fn document<'a>(
     asset: &'a Asset,
     writing: &mut Writing<'_>,
     mut side_files: Option<&mut SideFiles>,
-) -> Result<(Value, Binary<'a>)> {
+) -> Result<(Item, Binary<'a>)> {
     let hierarchy = asset.check(writing.budget)?;
     let mut repairs = Repairs::default();
     let mut binary = Binary::new(&asset.carried);
@@ -110,7 +112,7 @@ fn document<'a>(
         .list("buffers", buffer)
         .merge(Some(&asset.extra), &["buffers", "extensionsUsed", "extensionsRequired"]);
     repairs.report(writing.report);
-    Ok((root.into(), binary))
+    Ok((root, binary))
 }
 
 /// What is written is 2.0, so no later version can be the least that reads it.

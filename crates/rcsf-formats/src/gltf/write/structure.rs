@@ -7,9 +7,10 @@ use glam::{DAffine3, DMat4, Mat4};
 use rcsf_scene::{Asset, Code, Hierarchy, Node, NodeId, NodeKind, Scene, Skin, Transform};
 
 use super::binary::{Binary, Data, Usage};
+use super::item::Item;
 use super::{PLACEHOLDER, came_from_gltf, mesh};
 use crate::gltf::codes::Shape;
-use crate::gltf::json::{Fields, Item};
+use crate::gltf::json::Fields;
 use crate::gltf::repair::{Repair, Repairs};
 
 const NODE_ADDED: Repair = Repair(
