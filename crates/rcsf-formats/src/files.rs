@@ -35,6 +35,13 @@ pub struct OutputFile {
     pub bytes: Vec<u8>,
 }
 
+impl OutputFile {
+    #[doc(hidden)]
+    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes }
+    }
+}
+
 /// What a reader is given.
 pub(crate) struct Reading<'a> {
     pub bytes: &'a [u8],

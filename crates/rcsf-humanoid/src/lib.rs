@@ -1,1 +1,22 @@
-//! Finds the humanoid in a rig, and its T-pose. Internal to rcsf.
+//! Finds the humanoid in a rig: which node is which RCSF joint, and the rotations that put it in RCSF's
+//! T-pose. Knows nothing of file formats.
+//!
+//! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
+
+pub mod geometry;
+mod humanoid;
+mod identify;
+mod map;
+mod names;
+mod parts;
+mod posing;
+mod search;
+mod space;
+mod survey;
+
+pub use humanoid::{Evidence, Humanoid, Match};
+pub use identify::{identify, identify_and_settle};
+pub use map::JointMap;
+pub use posing::{RestKind, RestPose};
+pub use search::LimbKind;
+pub use survey::Flesh;

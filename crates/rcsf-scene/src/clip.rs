@@ -113,8 +113,19 @@ impl Track {
 
     /// Writes the value at `time` into `out`, which is [`Track::width`] long. The ends are held.
     pub fn sample(&self, time: f32, out: &mut [f32]) {
-        let key = self.times.partition_point(|&t| t <= time).saturating_sub(1);
-        self.sample_after(key, time, out);
+        self.sample_near(&mut 0, time, out);
+    }
+
+    /// As [`Track::sample`], for playing forwards. `cursor` starts at 0, and remembers the key to try first.
+    #[inline]
+    pub fn sample_near(&self, cursor: &mut usize, time: f32, out: &mut [f32]) {
+        if self.times.get(*cursor) == Some(&time) && self.interpolation != Interpolation::CubicSpline {
+            out.copy_from_slice(&self.values[*cursor * out.len()..][..out.len()]);
+            *cursor += 1;
+        } else {
+            *cursor = self.times.partition_point(|&t| t <= time);
+            self.sample_after(cursor.saturating_sub(1), time, out);
+        }
     }
 
     /// The value of a translation or scale track at `time`.

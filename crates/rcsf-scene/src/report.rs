@@ -103,12 +103,15 @@ impl Report {
         self.findings.push(Finding { code: code.1, kind: code.0, file: None, message: message.into() });
     }
 
-    /// Appends another report's findings, naming `file` in those that name none.
+    /// Appends another report's findings, naming `file` in those that name none. Those that are here
+    /// already are passed over, since one file may be both the motion and the character.
     #[doc(hidden)]
     pub fn absorb(&mut self, other: Report, file: &str) {
-        self.findings.extend(other.findings.into_iter().map(|mut finding| {
+        for mut finding in other.findings {
             finding.file.get_or_insert_with(|| file.to_owned());
-            finding
-        }));
+            if !self.findings.contains(&finding) {
+                self.findings.push(finding);
+            }
+        }
     }
 }

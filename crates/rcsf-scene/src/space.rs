@@ -100,7 +100,12 @@ impl Asset {
     /// Takes the source's unit to be `unit` metres and its up axis to be `up`, and converts the Asset to
     /// match. An earlier setting is undone, so this also corrects a file that declares them wrongly.
     /// `None` leaves a setting as it is. Returns the turn and the scale that were applied.
-    pub fn settle_space(&mut self, hierarchy: &Hierarchy, unit: Option<f64>, up: Option<Axis>) -> (DQuat, f64) {
+    pub fn settle_space(
+        &mut self,
+        hierarchy: &Hierarchy,
+        unit: Option<f64>,
+        up: Option<Axis>,
+    ) -> (DQuat, f64) {
         let applied = self.space.up.map_or(DQuat::IDENTITY, Axis::turn_to_y);
         let new_up = up.filter(|&up| self.space.up != Some(up));
         let turn = new_up.map_or(DQuat::IDENTITY, |up| up.turn_to_y() * applied.conjugate());

@@ -1,1 +1,45 @@
 //! Humanoid interchange: recognises any humanoid rig and retargets motion onto it, with no set-up.
+//!
+//! ```
+//! use rcsf::{Asset, Budget, LoadOptions, RetargetOptions};
+//!
+//! # fn main() -> rcsf::Result<()> {
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/walk.bvh");
+//! let budget = Budget::default();
+//! let walk = rcsf::load(path, &LoadOptions::default(), &budget)?;
+//! let walking = rcsf::retarget([&walk], &Asset::mannequin(), &RetargetOptions::default(), &budget)?;
+//! let written = walking.encode("walking.glb", &budget)?;
+//!
+//! assert!(written.files[0].bytes.starts_with(b"glTF"));
+//! for finding in written.report.findings() {
+//!     println!("{finding}");
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Every operation takes a [`Budget`] and leaves its inputs as they are. Its result carries a [`Report`] of
+//! what was assumed, changed and lost on the way to it.
+
+mod asset;
+mod folder;
+mod inspect;
+mod load;
+mod map_file;
+mod preview;
+mod retarget;
+mod save;
+
+pub use asset::Asset;
+pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
+pub use load::{LoadOptions, find_inputs, load, load_bytes};
+pub use map_file::{load_map, parse_map};
+pub use preview::{PreviewOptions, preview};
+pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver};
+pub use rcsf_humanoid::{Evidence, JointMap, RestKind};
+pub use rcsf_scene::{
+    Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result,
+};
+pub use rcsf_skeleton::{Joint, NotAJoint, Side};
+pub use retarget::{RetargetOptions, retarget};
+pub use save::{Output, SaveOptions};

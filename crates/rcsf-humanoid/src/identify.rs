@@ -1,0 +1,127 @@
+//! From an Asset to its Humanoid: survey, search, name the parts, pose.
+
+use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, Hierarchy, Report, Result};
+
+use crate::geometry::mean;
+use crate::map::{self, Pins};
+use crate::names::Names;
+use crate::search::{Body, Outcome, search};
+use crate::survey::Survey;
+use crate::{Humanoid, JointMap, parts, posing, space};
+
+const NAMES_IGNORED: Code = Code::warning("names-ignored");
+const SIDES_SWAPPED: Code = Code::warning("names-swap-sides");
+const SEVERAL_BODIES: Code = Code::warning("several-humanoids");
+const JOINTS_UNSURE: Code = Code::warning("joints-unsure");
+
+/// A loose part is joined to the body only if that makes a plainly better one.
+const GRAFT_MARGIN: f64 = 1.5;
+/// Names that support their joints less than this on average are wrong more often than right.
+const MISLEADING_SUPPORT: f64 = 0.25;
+/// A core joint under this confidence is named in a warning.
+const SURE_ENOUGH: f64 = 0.7;
+
+/// Finds the Asset's humanoid. Fails with [`ErrorKind::NoHumanoid`], saying what is missing, if it has none.
+pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Report) -> Result<Humanoid> {
+    let hierarchy = Hierarchy::new(&asset.nodes)?;
+    let pins = map::pins(asset, map)?;
+    let survey = Survey::new(asset, &hierarchy, node_pins(asset, &pins), budget)?;
+    let (survey, body, bodies) = match find_body(survey, budget, report)? {
+        (survey, Outcome::Found(body, bodies)) => (survey, *body, bodies),
+        (_, Outcome::Refused(why)) => return Err(refusal(asset, why)),
+    };
+    if bodies > 1 {
+        let hips = asset.node_label(body.fork);
+        report.add(SEVERAL_BODIES, format!("it holds {bodies} humanoids, of which the one under {hips:?} is used; a joint map can name another's joints"));
+    }
+    if body.named_sides(&survey) < 0.0 {
+        report.add(
+            SIDES_SWAPPED,
+            "its joints' names have left and right the other way round; the body's own sides are used",
+        );
+    }
+
+    let found = parts::assign(&survey, &body, &pins)?;
+    let unsure =
+        found.joints.iter().filter(|(joint, found)| joint.is_core() && found.confidence < SURE_ENOUGH);
+    let unsure: Vec<String> = unsure.map(|(joint, _)| joint.to_string()).collect();
+    if !unsure.is_empty() {
+        report.add(
+            JOINTS_UNSURE,
+            format!("these joints are a close guess: {}; check them with `rcsf inspect`", unsure.join(", ")),
+        );
+    }
+    let posed = posing::pose(&survey, &hierarchy, &body, &found, report)?;
+    let declared = asset.declared_map.as_ref().and_then(|map| rcsf_skeleton::KnownRig::named(&map.standard));
+    let family = declared.or(survey.names.known_rig).map(|rig| rig.name);
+    Ok(Humanoid { joints: found.joints, roles: found.roles, family, hierarchy, flesh: survey.flesh, posed })
+}
+
+/// As [`identify`], and then converts an Asset whose unit or up axis is unknown to metres and +Y, by the
+/// body's size and stance. An Asset with no humanoid is converted too, by its size alone.
+pub fn identify_and_settle(
+    asset: &mut Asset,
+    map: &JointMap,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<Humanoid> {
+    let mut found = identify(asset, map, budget, report);
+    if found.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::NoHumanoid) {
+        space::settle(asset, found.as_mut().ok(), report)?;
+    }
+    found
+}
+
+fn node_pins(asset: &Asset, pins: &Pins) -> Vec<Option<rcsf_skeleton::Joint>> {
+    let mut by_node = vec![None; asset.nodes.len()];
+    for (&joint, pin) in pins {
+        pin.inspect(|&(node, _)| by_node[node] = Some(joint));
+    }
+    by_node
+}
+
+/// Searches the rig as it is, then with its loose parts joined, and again without names if they mislead.
+fn find_body<'a>(survey: Survey<'a>, budget: &Budget, report: &mut Report) -> Result<(Survey<'a>, Outcome)> {
+    let named = search_both_trees(survey, budget)?;
+    let supported = |body: &Body| {
+        mean(body.joints().map(|(part, node)| named.0.support(node, part))) >= MISLEADING_SUPPORT
+    };
+    let says_anything = named.0.names.meanings.iter().any(|name| name.is_anatomical() || name.is_auxiliary());
+    if !says_anything || matches!(&named.1, Outcome::Found(body, _) if supported(body)) {
+        return Ok(named);
+    }
+    let mut nameless = named.0.clone();
+    nameless.names = Names::none(nameless.asset.nodes.len());
+    let nameless = search_both_trees(nameless, budget)?;
+    match &nameless.1 {
+        Outcome::Found(body, _) if body.joints().any(|(part, node)| named.0.support(node, part) < 0.0) => {
+            report.add(NAMES_IGNORED, "its joints' names disagree with its shape, so they are ignored");
+            Ok(nameless)
+        }
+        _ => Ok(named),
+    }
+}
+
+fn search_both_trees<'a>(survey: Survey<'a>, budget: &Budget) -> Result<(Survey<'a>, Outcome)> {
+    let score = |outcome: &Outcome| {
+        if let Outcome::Found(body, _) = outcome { body.score } else { f64::NEG_INFINITY }
+    };
+    let plain = search(&survey, budget)?;
+    if let Some(tree) = survey.grafted_tree() {
+        let grafted = survey.clone().with_tree(tree);
+        let outcome = search(&grafted, budget)?;
+        if score(&outcome) > score(&plain) + GRAFT_MARGIN {
+            return Ok((grafted, outcome));
+        }
+    }
+    Ok((survey, plain))
+}
+
+fn refusal(asset: &Asset, why: &str) -> Error {
+    let (why, remedy) = if asset.joint_flags().contains(&true) || asset.meshes.is_empty() {
+        (why, "If it is one, name its head and its limbs' joints in a joint map")
+    } else {
+        ("it has no skeleton", "Rig it first, or export it again with its skeleton")
+    };
+    Error::new(ErrorKind::NoHumanoid, format!("no humanoid found: {why}")).with_remedy(remedy)
+}

@@ -1,0 +1,265 @@
+//! Fingers and toes: which chain is which digit, and which of its joints is the knuckle.
+
+use glam::DVec3;
+use rcsf_scene::NodeId;
+use rcsf_skeleton::{Digit, Extremity, Finger, Part, Prefix, Segment, Side};
+
+use super::{Assigner, LIKELY, PLAIN};
+use crate::geometry::{best_by, degrees_between, mean};
+use crate::names::Word;
+use crate::search::score::sign;
+use crate::search::{LimbKind, SAME_PLACE};
+
+/// Last joints below a hand or foot that are looked at, and the joints in one digit.
+const MOST_CHAINS: usize = 32;
+const LONGEST_CHAIN: usize = 10;
+/// A first joint is a metacarpal if it is nearer the wrist than this share of its own bone: in a digit of
+/// four working joints, and in one of three. A knuckle is two or three of its bones away.
+const METACARPAL_START: [f64; 2] = [1.1, 0.3];
+/// A chain that reaches this many times as far as the middling one is a held prop.
+const LONGEST_DIGIT: f64 = 2.2;
+/// The least score of [`Assigner::thumbness`] for a thumb. Little fingers reach about 1.
+const LEAST_THUMB: f64 = 1.5;
+/// The ball of the foot is at least this far from the ankle, as a share of the shin.
+const NEAREST_BALL: f64 = 0.14;
+
+/// One branch of a hand or foot.
+#[derive(Clone, Debug)]
+struct Chain {
+    /// The joints that no other chain shares, and any markers after them.
+    nodes: Vec<NodeId>,
+    /// How many of those are joints.
+    joints: usize,
+    /// Index of the knuckle, were this a finger.
+    knuckle: usize,
+}
+
+impl Assigner<'_> {
+    pub(super) fn fingers(&mut self, side: Side) {
+        let (survey, arm) = (self.survey, self.body.limb(LimbKind::Arm, side));
+        let (root, wrist) = match self.node(Part::Hand(side)) {
+            Some(hand) => (hand, survey.position(hand)),
+            None => (arm.lower, arm.points(survey, survey.shape())[2]),
+        };
+        let mut chains = self.chains(root, wrist);
+        let thumb = best_by(0..chains.len(), |&i| self.thumbness(&chains, i, wrist));
+        let thumb = thumb
+            .filter(|&i| chains.len() >= 5 || self.thumbness(&chains, i, wrist) > LEAST_THUMB)
+            .map(|i| chains.remove(i));
+        // One short chain is a marker at the knuckles or a socket, unless it is a mitten.
+        if let [only] = &chains[..] {
+            let first = survey.name(only.nodes[0]);
+            let named = first.finger().is_some() || first.says(Word::AnyFinger);
+            let mitten = survey.has_flesh && survey.is_live(only.nodes[0]) && (named || thumb.is_some());
+            if !mitten && only.joints < if named || thumb.is_some() { 2 } else { 3 } {
+                chains.clear();
+            }
+        }
+        let front = self.body.forward(survey.shape()) * arm.length();
+        self.sort_away_from(&mut chains, thumb.as_ref().map_or(wrist + front, |thumb| self.middle(thumb)));
+        if let Some(thumb) = &thumb {
+            // A fourth joint in front of a thumb is a connector, if it lies where another digit starts.
+            let connects = |other: &Chain| {
+                survey.distance(other.nodes[0], thumb.nodes[0]) < 0.1 * SAME_PLACE * arm.length()
+            };
+            let start = usize::from(thumb.joints > 3 && chains.iter().any(connects));
+            self.claim_digit(side, Digit::of_hand(Finger::Thumb), thumb, start, Finger::Thumb.segments());
+        }
+        for (chain, digit) in chains.iter().zip(self.name_digits(&chains, Extremity::Hand)) {
+            self.claim_digit(side, digit, chain, chain.knuckle, &Finger::Index.segments()[1..]);
+            let before = survey.tree.parent(chain.nodes[chain.knuckle]).filter(|&palm| {
+                let to_knuckle = survey.distance(palm, chain.nodes[chain.knuckle]);
+                let carries_all =
+                    chains.len() > 1 && chains.iter().all(|other| survey.tree.contains(palm, other.nodes[0]));
+                palm != root
+                    && !carries_all
+                    && survey.position(palm).distance(wrist) < METACARPAL_START[0] * to_knuckle
+            });
+            before.inspect(|&palm| self.claim(Part::Digit(side, digit, Segment::Metacarpal), palm, LIKELY));
+        }
+    }
+
+    pub(super) fn toes(&mut self, side: Side) {
+        let (survey, leg) = (self.survey, self.body.limb(LimbKind::Leg, side));
+        let Some(foot) = self.node(Part::Foot(side)) else { return };
+        let far_enough = |node: NodeId| survey.distance(foot, node) >= NEAREST_BALL * leg.lengths[1];
+        let alone = |node: NodeId| {
+            let fan = survey.tree.parent(node).into_iter().flat_map(|parent| survey.tree.children(parent));
+            fan.filter(|&other| far_enough(other) && survey.is_live(other)).take(3).count() < 3
+        };
+        let below = survey.tree.subtree(foot).iter().copied().take(MOST_CHAINS * LONGEST_CHAIN);
+        let named = best_by(below.filter(|&n| survey.name(n).finger().is_none()), |&node| {
+            survey.support(node, Part::Toes(side))
+        });
+        let ball = named.filter(|&node| survey.support(node, Part::Toes(side)) >= 1.0).or_else(|| {
+            let first = survey.longest_line(foot).find(|&node| far_enough(node));
+            first.filter(|&node| survey.support(node, Part::Toes(side)) > -1.0)
+        });
+        if let Some(ball) = ball.filter(|&ball| !survey.is_end_site(ball) && alone(ball)) {
+            self.claim(Part::Toes(side), ball, PLAIN);
+        }
+        let ball = self.node(Part::Toes(side));
+        ball.inspect(|&ball| self.claim_between(Part::Foot(side), foot, ball));
+
+        let mut chains = self.chains(ball.unwrap_or(foot), survey.position(foot));
+        if chains.len() < if ball.is_some() { 2 } else { 3 } {
+            let tip = ball
+                .and_then(|ball| survey.longest_child(ball))
+                .filter(|&tip| survey.distance(ball.unwrap_or(foot), tip) > 0.0);
+            tip.inspect(|&tip| self.claim(Part::ToesTip(side), tip, PLAIN));
+            return;
+        }
+        let inwards = -side.sign() * self.body.pair(LimbKind::Leg).across(survey.shape()).normalize_or_zero();
+        self.sort_away_from(&mut chains, survey.position(foot) + inwards * 10.0 * leg.length());
+        if chains.len() >= 5 || survey.name(chains[0].nodes[0]).finger() == Some(Finger::Thumb) {
+            let hallux = chains.remove(0);
+            self.claim_digit(side, Digit::of_foot(Finger::Thumb), &hallux, 0, &Finger::Thumb.segments()[1..]);
+        }
+        for (chain, digit) in chains.iter().zip(self.name_digits(&chains, Extremity::Foot)) {
+            self.claim_digit(side, digit, chain, 0, &Finger::Index.segments()[1..]);
+        }
+    }
+
+    /// Gives the chain's nodes from `start` on the segments in turn. A marker after the joints is the tip.
+    fn claim_digit(&mut self, side: Side, digit: Digit, chain: &Chain, start: usize, segments: &[Segment]) {
+        for (place, &segment) in (start..chain.nodes.len()).zip(segments) {
+            let segment = if place < chain.joints { segment } else { Segment::Tip };
+            self.claim(Part::Digit(side, digit, segment), chain.nodes[place], LIKELY);
+        }
+    }
+
+    /// The branches under `root` that can be digits.
+    fn chains(&self, root: NodeId, wrist: DVec3) -> Vec<Chain> {
+        let (survey, tree) = (self.survey, &self.survey.tree);
+        let usable = |node: NodeId| !survey.name(node).is_auxiliary() && !survey.name(node).says(Word::Twist);
+        let mut paths: Vec<Vec<NodeId>> = Vec::new();
+        let mut stack: Vec<Vec<NodeId>> =
+            tree.children(root).filter(|&n| usable(n)).map(|node| vec![node]).collect();
+        while let Some(path) = stack.pop().filter(|_| paths.len() < MOST_CHAINS) {
+            let next: Vec<NodeId> =
+                tree.children(path[path.len() - 1]).filter(|&node| usable(node)).take(MOST_CHAINS).collect();
+            if next.is_empty() || path.len() == LONGEST_CHAIN {
+                paths.push(path);
+            } else {
+                stack.extend(next.into_iter().map(|node| [&path[..], &[node]].concat()));
+            }
+        }
+
+        // Palm bones, sockets and helpers hang among the digits, but have fewer joints of their own.
+        let chains = |paths: &[Vec<NodeId>]| -> Vec<Chain> {
+            paths.iter().map(|path| self.chain(path, paths, wrist)).collect()
+        };
+        let bones = |chain: &Chain| {
+            let joints = &chain.nodes[..chain.joints];
+            let apart = joints
+                .windows(2)
+                .filter(|pair| survey.distance(pair[0], pair[1]) > 1e-3 * survey.reach(root));
+            let bones = apart
+                .filter(|pair| !survey.has_flesh || !survey.is_dead_end(pair[1]) || joints.len() > 2)
+                .count();
+            bones + usize::from(!joints.is_empty())
+        };
+        let reach = |path: &Vec<NodeId>| survey.position(path[path.len() - 1]).distance(wrist);
+        let middling = crate::geometry::quantile(paths.iter().map(reach).collect(), 0.5).unwrap_or_default();
+        let counts: Vec<usize> = chains(&paths).iter().map(bones).collect();
+        let least = counts.iter().copied().max().unwrap_or(0).clamp(1, 2);
+        let kept = paths.iter().zip(counts).filter(|(path, count)| {
+            (*count >= least || (*count > 0 && paths.len() <= 2)) && reach(path) <= LONGEST_DIGIT * middling
+        });
+        chains(&kept.map(|(path, _)| path.clone()).collect::<Vec<_>>())
+    }
+
+    fn chain(&self, path: &[NodeId], all: &[Vec<NodeId>], wrist: DVec3) -> Chain {
+        let survey = self.survey;
+        let shared = |node: &NodeId| all.iter().filter(|other| other.contains(node)).count() > 1;
+        let nodes: Vec<NodeId> = path.iter().copied().skip_while(shared).collect();
+        let is_marker = |node: NodeId| survey.is_end_site(node) || survey.name(node).says(Word::Tip);
+        let joints =
+            nodes.iter().take_while(|&&node| !is_marker(node) || survey.flesh[node].share > 0.0).count();
+        let working = nodes[..joints]
+            .iter()
+            .take_while(|&&node| !survey.has_flesh || !survey.is_dead_end(node))
+            .count();
+        let starts_in_palm = joints >= 2 && {
+            let (from_wrist, own) =
+                (survey.position(nodes[0]).distance(wrist), survey.distance(nodes[0], nodes[1]));
+            let beside = |other: &&Vec<NodeId>| {
+                other.iter().any(|&n| !path.contains(&n) && survey.distance(n, nodes[0]) < 0.01 * from_wrist)
+            };
+            survey.name(nodes[0]).says(Word::Palm)
+                || from_wrist < METACARPAL_START[usize::from(working < 4)] * own
+                || (joints > 3 && all.iter().filter(beside).count() > 1)
+        };
+        Chain { nodes, joints, knuckle: usize::from(starts_in_palm) }
+    }
+
+    fn middle(&self, chain: &Chain) -> DVec3 {
+        let last = chain.joints.clamp(chain.knuckle + 1, chain.knuckle + 3) - 1;
+        self.survey.position(chain.nodes[chain.knuckle]).midpoint(self.survey.position(chain.nodes[last]))
+    }
+
+    /// A thumb points away from the other digits, and both starts and ends nearer the wrist.
+    fn thumbness(&self, chains: &[Chain], which: usize, wrist: DVec3) -> f64 {
+        let survey = self.survey;
+        let named = survey.name(chains[which].nodes[chains[which].knuckle]).finger();
+        let named = named.map_or(0.0, |finger| if finger == Finger::Thumb { 3.0 } else { -2.0 });
+        let others = || chains.iter().enumerate().filter(|&(i, _)| i != which).map(|(_, chain)| chain);
+        let nearer = |place: &dyn Fn(&Chain) -> DVec3| {
+            let usual = mean(others().map(|other| place(other).distance(wrist)));
+            sign(usual > 0.0, 1.0 - place(&chains[which]).distance(wrist) / usual)
+        };
+        let splay = mean(survey.views().iter().map(|view| {
+            let direction = |chain: &Chain| {
+                let first = &view[chain.nodes[chain.knuckle]];
+                let next =
+                    chain.nodes.get(chain.knuckle + 1).map(|&next| view[next].position - first.position);
+                next.or_else(|| Some(first.vector(survey.flesh[chain.nodes[chain.knuckle]].tip()?)))
+                    .unwrap_or_default()
+                    .normalize_or_zero()
+            };
+            degrees_between(direction(&chains[which]), others().map(direction).sum())
+        }));
+        named
+            + splay.min(60.0) / 40.0
+            + 3.0 * nearer(&|chain| survey.position(chain.nodes[chain.knuckle]))
+            + 2.0 * nearer(&|chain| self.middle(chain))
+    }
+
+    /// Orders digits along their knuckles, starting at the end nearer to `point`.
+    fn sort_away_from(&self, chains: &mut [Chain], point: DVec3) {
+        let knuckle = |chain: &Chain| self.survey.position(chain.nodes[chain.knuckle]);
+        let places: Vec<DVec3> =
+            chains.iter().map(|chain| knuckle(chain).lerp(self.middle(chain), 0.2)).collect();
+        let spans = places.iter().flat_map(|&a| places.iter().map(move |&b| (a, b)));
+        let Some((a, b)) = best_by(spans, |(a, b)| a.distance_squared(*b)) else { return };
+        // The line between the outer knuckles may slant along the hand, so only its part across the hand counts.
+        let root = self.survey.tree.common_ancestor(chains[0].nodes[0], chains[chains.len() - 1].nodes[0]);
+        let along = root.and_then(|root| (a.midpoint(b) - self.survey.position(root)).try_normalize());
+        let across = along.map_or(b - a, |along| (b - a).reject_from_normalized(along));
+        let across = across * (a.midpoint(b) - point).dot(across).signum();
+        let place = |chain: &Chain| knuckle(chain).lerp(self.middle(chain), 0.2).dot(across);
+        chains.sort_by(|a, b| place(a).total_cmp(&place(b)));
+    }
+
+    /// Digits other than the thumb take names from the thumb's side, and those past the little finger are
+    /// its `Post` digits. Fewer than four keep their own names, if those are in order.
+    fn name_digits(&self, chains: &[Chain], extremity: Extremity) -> Vec<Digit> {
+        let digit = |finger| Digit { extremity, ..Digit::of_hand(finger) };
+        let named: Option<Vec<Finger>> =
+            chains.iter().map(|chain| self.survey.name(chain.nodes[chain.knuckle]).finger()).collect();
+        if let Some(named) =
+            named.filter(|named| named.is_sorted_by(|a, b| a < b) && !named.contains(&Finger::Thumb))
+        {
+            return named.into_iter().map(digit).collect();
+        }
+        let extras = std::iter::successors(Some(digit(Finger::Pinky)), |last| {
+            Some(Digit { prefixes: last.prefixes.followed_by(Prefix::Post)?, ..*last })
+        });
+        [Finger::Index, Finger::Middle, Finger::Ring]
+            .map(digit)
+            .into_iter()
+            .chain(extras)
+            .take(chains.len())
+            .collect()
+    }
+}

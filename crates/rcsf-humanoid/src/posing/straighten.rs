@@ -1,0 +1,207 @@
+//! Bends a standing body into the T-pose, aligning two directions for each bone so that no roll is left.
+//!
+//! The spine, neck and clavicles keep their modelled curve, and the feet their modelled slope.
+
+use glam::{DQuat, DVec3};
+use rcsf_scene::{Axis, NodeId};
+use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Segment, Side};
+
+use super::{Figure, Subject};
+use crate::geometry::{align, arc, degrees_between, quantile};
+use crate::search::{LimbKind, extremity};
+
+/// Under this many degrees of bend, the plane of an elbow or knee is noise.
+const LEAST_BEND: f64 = 15.0;
+/// A bend under this many degrees may be knock knees or a carrying angle, and one over it is the hinge.
+const PLAIN_BEND: f64 = 35.0;
+/// Degrees that a slight bend's plane may differ from the usual one and still be believed.
+const MOST_HINGE_ROLL: f64 = 60.0;
+/// A leg that is straightened by more degrees than this was posed with its foot in line, not flat.
+const SPLAYED_LEG: f64 = 12.0;
+/// A foot is flat in this share of the frames: those in which its ankle is lowest.
+const FLAT_SHARE: f64 = 0.3;
+/// Degrees that the shin of a standing leg leans, at most.
+const STANDING_SHIN: f64 = 35.0;
+/// A last finger bone has no joint to aim at. Its flesh is believed when it is bent by more degrees than this.
+const PLAIN_CURL: f64 = 25.0;
+/// A marker that turns off its bone by more degrees than this was placed carelessly.
+const STRAY_MARKER: f64 = 80.0;
+/// A foot or palm narrower than this share of its length shows no direction.
+const LEAST_SPAN: f64 = 0.1;
+
+/// `inferred` says that the figure's feet are not known to be flat.
+pub(super) fn t_pose<'a>(subject: &Subject<'_>, figure: Figure<'a>, inferred: bool, up: Axis) -> Figure<'a> {
+    let mut poser = Poser { subject, figure };
+    for side in Side::BOTH {
+        poser.limb(LimbKind::Arm, side);
+        poser.hand(side);
+        poser.leg(side, inferred, up);
+    }
+    poser.figure
+}
+
+struct Poser<'s, 'a> {
+    subject: &'s Subject<'s>,
+    figure: Figure<'a>,
+}
+
+impl Poser<'_, '_> {
+    fn node(&self, part: Part) -> Option<NodeId> {
+        self.subject.found.node(part)
+    }
+
+    /// Lays both bones of a limb along their T-pose direction, with the hinge between them the right way.
+    fn limb(&mut self, kind: LimbKind, side: Side) {
+        let limb = *self.subject.limb(kind, side);
+        let (along, hinge_wanted) = match kind {
+            LimbKind::Arm => (DVec3::X * side.sign(), DVec3::NEG_Y * side.sign()),
+            LimbKind::Leg => (DVec3::NEG_Y, DVec3::X),
+        };
+        let [upper, lower, end] = limb.points(&self.figure.world);
+        let (bone, bend) = (lower - upper, degrees_between(lower - upper, end - lower));
+        let aimed = arc(bone, along);
+        let modelled = Some(bone.cross(end - lower)).filter(|&hinge| {
+            let usual = degrees_between(aimed * hinge, hinge_wanted) < MOST_HINGE_ROLL;
+            bend > LEAST_BEND && (usual || (bend > PLAIN_BEND && kind == LimbKind::Arm))
+        });
+        let hinge = self.hinge_in_motion(kind, side).or(modelled);
+        self.figure
+            .turn(limb.joints[0], hinge.map_or(aimed, |hinge| align([bone, hinge], [along, hinge_wanted])));
+        let [_, lower, end] = limb.points(&self.figure.world);
+        self.figure.turn(limb.joints[1], arc(end - lower, along));
+    }
+
+    /// The axis that an elbow or knee bends about in the clips of a rig with no skin to go by.
+    fn hinge_in_motion(&self, kind: LimbKind, side: Side) -> Option<DVec3> {
+        let (survey, limb) = (self.subject.survey, self.subject.limb(kind, side));
+        let holder = survey.tree.parent(limb.joints[1]).filter(|_| !survey.has_flesh)?;
+        let hinges = survey.frames.iter().filter_map(|pose| {
+            let [upper, lower, end] = limb.points(pose);
+            let hinge = (lower - upper).normalize_or_zero().cross((end - lower).normalize_or_zero());
+            (degrees_between(lower - upper, end - lower) > PLAIN_BEND)
+                .then(|| pose[holder].rotation.conjugate() * hinge)
+        });
+        Some(self.figure.world[holder].rotation * hinges.sum::<DVec3>().try_normalize()?)
+    }
+
+    /// Turns the palm down with the knuckles straight out, then straightens each digit.
+    fn hand(&mut self, side: Side) {
+        let (arm, outward) = (*self.subject.limb(LimbKind::Arm, side), DVec3::X * side.sign());
+        let fingers = Finger::ALL[1..]
+            .iter()
+            .filter_map(|&finger| self.node(Part::finger(side, finger, Segment::Proximal)));
+        let wrist = arm.points(&self.figure.world)[2];
+        let spokes: Vec<DVec3> = fingers.map(|knuckle| self.figure.at(knuckle) - wrist).collect();
+        let turn = match spokes[..] {
+            [first, .., last] if first.distance(last) > LEAST_SPAN * first.length() => {
+                let (along, back) =
+                    (first.normalize_or_zero() + last.normalize_or_zero(), first.cross(last) * side.sign());
+                let middle = spokes[(spokes.len() - 1) / 2].reject_from(back);
+                align([if spokes.len() > 2 { middle } else { along }, back], [outward, DVec3::Y])
+            }
+            [first, ..] => arc(first, outward),
+            [] => {
+                self.node(Part::Hand(side)).map_or(DQuat::IDENTITY, |hand| self.last_bone_turn(hand, outward))
+            }
+        };
+        match self.node(Part::Hand(side)) {
+            Some(hand) => self.figure.turn(hand, turn),
+            None => self
+                .subject
+                .survey
+                .tree
+                .children(arm.joints[1])
+                .for_each(|digit| self.figure.turn(digit, turn)),
+        }
+
+        let of_this_hand = |joint: &Joint| match joint.part() {
+            Part::Digit(on, digit, segment) if on == side && digit.extremity == Extremity::Hand => {
+                Some((digit, segment))
+            }
+            _ => None,
+        };
+        let joints: Vec<(Digit, Segment, NodeId)> = self
+            .subject
+            .found
+            .joints
+            .iter()
+            .filter_map(|(joint, found)| of_this_hand(joint).map(|(d, s)| (d, s, found.node)))
+            .collect();
+        for (place, &(digit, segment, node)) in joints.iter().enumerate() {
+            if !digit.finger.knuckles().contains(&segment) {
+                continue;
+            }
+            let wanted = Joint::new(Part::Digit(side, digit, segment)).rest_rotation() * DVec3::Y;
+            let turn = match joints.get(place + 1).filter(|next| next.0 == digit && next.1 != Segment::Tip) {
+                Some(&(_, _, next)) => arc(self.figure.at(next) - self.figure.at(node), wanted),
+                None => self.last_bone_turn(node, wanted),
+            };
+            self.figure.turn(node, turn);
+        }
+    }
+
+    /// Aims a bone that has no joint after it, by its end marker or its flesh, where those can be believed.
+    fn last_bone_turn(&self, node: NodeId, wanted: DVec3) -> DQuat {
+        let survey = self.subject.survey;
+        let marker =
+            survey.longest_child(node).filter(|&marker| survey.is_dead_end(marker) || !survey.has_flesh);
+        let by_marker = marker.map(|marker| self.figure.at(marker) - self.figure.at(node));
+        let by_flesh = survey.flesh[node].middle().map(|middle| self.figure.world[node].vector(middle));
+        let by_marker =
+            by_marker.filter(|&bone| bone != DVec3::ZERO && degrees_between(bone, wanted) < STRAY_MARKER);
+        let by_flesh =
+            by_flesh.filter(|&bone| (PLAIN_CURL..STRAY_MARKER).contains(&degrees_between(bone, wanted)));
+        by_marker.or(by_flesh).map_or(DQuat::IDENTITY, |bone| arc(bone, wanted))
+    }
+
+    /// Straightens the leg, keeps the foot flat, and points it forward.
+    fn leg(&mut self, side: Side, inferred: bool, up: Axis) {
+        let (survey, leg) = (self.subject.survey, *self.subject.limb(LimbKind::Leg, side));
+        let [_, knee, ankle] = leg.points(&self.figure.world);
+        let splayed = !survey.has_flesh && degrees_between(ankle - knee, DVec3::NEG_Y) > SPLAYED_LEG;
+        let foot = self.node(Part::Foot(side)).map(|foot| (foot, self.figure.world[foot].rotation));
+        self.limb(LimbKind::Leg, side);
+        let Some((foot, flat)) = foot else { return };
+
+        let toes = self.node(Part::Toes(side));
+        if inferred || splayed {
+            for node in [Some(foot), toes].into_iter().flatten() {
+                self.up_when_flat(side, node, up)
+                    .inspect(|&own_up| self.figure.turn(node, arc(own_up, DVec3::Y)));
+            }
+        } else {
+            self.figure.turn(foot, flat * self.figure.world[foot].rotation.conjugate());
+        }
+        let far_end = extremity(survey, foot).map(|(node, offset)| self.figure.world[node].point(offset));
+        let ahead = [toes.map(|toes| self.figure.at(toes)), far_end]
+            .into_iter()
+            .flatten()
+            .map(|point| point - self.figure.at(foot));
+        let mut level = ahead.map(|ahead| ahead.with_y(0.0));
+        if let Some(ahead) =
+            level.find(|ahead| ahead.length() > LEAST_SPAN * knee.distance(ankle) && ahead.z > 0.0)
+        {
+            self.figure.turn(foot, arc(ahead, DVec3::Z));
+        }
+    }
+
+    /// The direction, in the figure, that is up for a node of the foot while the body stands on that foot.
+    fn up_when_flat(&self, side: Side, node: NodeId, up: Axis) -> Option<DVec3> {
+        let leg = self.subject.limb(LimbKind::Leg, side);
+        let standing = self.subject.survey.frames.iter().filter_map(|pose| {
+            let [_, knee, ankle] = leg.points(pose);
+            (degrees_between(knee - ankle, up.vector()) < STANDING_SHIN)
+                .then(|| (ankle.dot(up.vector()), pose[node].rotation))
+        });
+        let standing: Vec<(f64, DQuat)> = standing.collect();
+        let low = quantile(standing.iter().map(|frame| frame.0).collect(), FLAT_SHARE)?;
+        let ups: Vec<DVec3> = standing
+            .iter()
+            .filter(|frame| frame.0 <= low)
+            .map(|frame| frame.1.conjugate() * up.vector())
+            .collect();
+        // The median, since a few of those frames are heel strikes.
+        let median = |axis: usize| quantile(ups.iter().map(|up| up[axis]).collect(), 0.5).unwrap_or_default();
+        Some(self.figure.world[node].rotation * DVec3::new(median(0), median(1), median(2)))
+    }
+}

@@ -1,0 +1,124 @@
+//! Infers the unit and up axis of a file that does not declare them, and converts it.
+
+use glam::DVec3;
+use rcsf_scene::{Asset, Axis, Code, Hierarchy, Placement, Report, Result, Target};
+use rcsf_skeleton::Part;
+
+use crate::geometry::best_by;
+use crate::{Humanoid, LimbKind};
+
+const UNIT_ASSUMED: Code = Code::assumed("unit");
+const UP_ASSUMED: Code = Code::assumed("up-axis");
+const REST_REPLACED: Code = Code::changed("rest-pose-replaced");
+
+/// Units that captures come in: a name, the metres in one, and the logarithm of how common it is.
+const UNITS: [(&str, f64, f64); 7] = [
+    ("centimetres", 0.01, 0.0),
+    ("metres", 1.0, 0.0),
+    ("inches", 0.0254, -1.5),
+    ("millimetres", 0.001, -1.5),
+    ("CMU's units of 5.64 cm", 0.0254 / 0.45, -2.0),
+    ("decimetres", 0.1, -2.0),
+    ("feet", 0.3048, -4.0),
+];
+/// Metres from the soles to the head joint of an average adult.
+const HEAD_HEIGHT: f64 = 1.55;
+/// How widely that height spreads, as a logarithm, for human proportions and for a cartoon's.
+const HEIGHT_SPREAD: [f64; 2] = [0.12, 0.6];
+/// Leg over head height. Adults measure over 0.5.
+const SHORTEST_HUMAN_LEG: f64 = 0.44;
+/// A unit that scores less than this fits no better than none, and the body is scaled to an adult's size.
+const WORST_FIT: f64 = -5.0;
+/// A skeleton that is no humanoid and is longer than this many units is taken to be in centimetres.
+const LONGEST_IN_METRES: f64 = 10.0;
+
+pub fn settle(asset: &mut Asset, humanoid: Option<&mut Humanoid>, report: &mut Report) -> Result<()> {
+    if asset.space.unit.is_some() && asset.space.up.is_some() {
+        return Ok(());
+    }
+    let hierarchy = Hierarchy::new(&asset.nodes)?;
+    let unit = asset.space.unit.is_none().then(|| {
+        let (unit, reason) =
+            humanoid.as_deref().map_or_else(|| unit_by_extent(asset, &hierarchy), unit_by_height);
+        report.add(UNIT_ASSUMED, format!("{reason}; --unit corrects this"));
+        unit
+    });
+    let up = asset.space.up.is_none().then(|| {
+        let up = humanoid
+            .as_deref()
+            .map_or(Axis::Y, |humanoid| Axis::nearest(humanoid.stage().rotation * DVec3::Y));
+        report.add(UP_ASSUMED, format!("{up} is up; --up corrects this"));
+        up
+    });
+    let (turn, scale) = asset.settle_space(&hierarchy, unit, up);
+    if let Some(humanoid) = humanoid {
+        humanoid.convert_space(turn, scale);
+        stand_up(asset, humanoid, report);
+    }
+    Ok(())
+}
+
+fn unit_by_height(humanoid: &Humanoid) -> (f64, String) {
+    let height = humanoid.node(Part::Head).map_or(0.0, |head| humanoid.t_pose()[head].position.y);
+    let height = height.max(humanoid.limb_length(LimbKind::Leg));
+    let spread =
+        HEIGHT_SPREAD[usize::from(humanoid.limb_length(LimbKind::Leg) < SHORTEST_HUMAN_LEG * height)];
+    let fit = |&(_, unit, common): &(&str, f64, f64)| {
+        common - 0.5 * ((height * unit / HEAD_HEIGHT).ln() / spread).powi(2)
+    };
+    match best_by(UNITS, fit).filter(|best| fit(best) > WORST_FIT) {
+        Some((name, unit, _)) => {
+            (unit, format!("lengths are in {name}, which puts the head {:.2} m up", height * unit))
+        }
+        None => {
+            let unit = Some(HEAD_HEIGHT / height).filter(|unit| unit.is_normal()).unwrap_or(1.0);
+            (unit, format!("no usual unit fits, so one unit is {unit:.4} m, which gives an adult's height"))
+        }
+    }
+}
+
+fn unit_by_extent(asset: &Asset, hierarchy: &Hierarchy) -> (f64, String) {
+    let world = hierarchy.placements(&asset.rest_pose().locals);
+    let positions = || world.iter().map(|placement| placement.position);
+    let extent = positions().reduce(DVec3::max).unwrap_or_default()
+        - positions().reduce(DVec3::min).unwrap_or_default();
+    let (name, unit, _) = UNITS[usize::from(extent.max_element() <= LONGEST_IN_METRES)];
+    (unit, format!("lengths are in {name}, judged by the skeleton's size alone"))
+}
+
+/// A capture's zero pose is often sunk to the hips, lying down, or no body at all. Where every clip
+/// overrides a joint anyway, its rest is moved to the standing body, which changes no motion.
+fn stand_up(asset: &mut Asset, humanoid: &mut Humanoid, report: &mut Report) {
+    let Some(clip) = asset.clips.first().filter(|_| asset.clips.len() == 1 && asset.meshes.is_empty()) else {
+        return;
+    };
+    let (mut turned, mut moved) = (vec![false; asset.nodes.len()], vec![false; asset.nodes.len()]);
+    for track in &clip.tracks {
+        match track.target {
+            Target::Rotation(node) => turned[node] = true,
+            Target::Translation(node) => moved[node] = true,
+            _ => {}
+        }
+    }
+    let keeps_zero_pose = humanoid.rest_pose().sole_height.is_some();
+    let pose = if keeps_zero_pose { humanoid.modelled_pose() } else { humanoid.t_pose() };
+    let (hierarchy, hips) = (humanoid.hierarchy(), humanoid.hips());
+    let mut world = vec![Placement::IDENTITY; asset.nodes.len()];
+    for &node in hierarchy.order() {
+        let parent = hierarchy.parent(node).map_or(Placement::IDENTITY, |parent| world[parent]);
+        let (wanted, rest) = (parent.relative(&(humanoid.stage() * pose[node])), &mut asset.nodes[node].rest);
+        if turned[node] && !keeps_zero_pose && hierarchy.contains(hips, node) {
+            rest.set_placement_rotation(wanted.rotation.normalize());
+        }
+        if moved[node] && node == hips {
+            rest.translation = wanted.position;
+        }
+        world[node] = parent * rest.placement();
+    }
+    if !keeps_zero_pose {
+        report.add(
+            REST_REPLACED,
+            "its zero pose is not a standing body, so the computed T-pose is its rest pose",
+        );
+    }
+}

@@ -1,0 +1,172 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use rcsf::{Axis, Joint, Limit, PreviewOptions};
+
+/// Recognises any humanoid rig and retargets motion onto it, with no set-up.
+#[derive(Parser)]
+#[command(
+    name = "rcsf",
+    version,
+    after_help = "Example:\n  rcsf retarget walk.bvh --onto hero.fbx -o hero.glb"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the report as JSON on standard output
+    #[arg(long, global = true, help_heading = "Any command")]
+    pub json: bool,
+    /// Replace output files that exist (never an input)
+    #[arg(long, global = true, help_heading = "Any command")]
+    pub force: bool,
+    /// Raise or lower a limit: input-bytes, decoded-bytes, nodes, depth, vertices, keys or pixels
+    #[arg(long, global = true, value_name = "NAME=N", value_parser = limit, help_heading = "Any command")]
+    pub limit: Vec<(Limit, u64)>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show what a file holds, and which of its nodes is which joint
+    Inspect(Inspect),
+    /// Play clips on a character
+    Retarget(Retarget),
+    /// Write a file in another format
+    Convert(Convert),
+    /// Draw files side by side, as a PNG contact sheet or a GIF
+    Preview(Preview),
+}
+
+/// Corrections to the first file of a command.
+#[derive(Args)]
+#[command(next_help_heading = "Corrections")]
+pub struct Reading {
+    /// A TOML file that corrects the automatic joint map
+    #[arg(long, value_name = "FILE")]
+    pub map: Option<PathBuf>,
+    /// The file's unit: m, dm, cm, mm, in, ft, or its length in metres
+    #[arg(long, value_parser = unit)]
+    pub unit: Option<f64>,
+    /// The file's axis that points up: x, y, z, -x, -y or -z
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    pub up: Option<Axis>,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A character or a motion
+    pub file: PathBuf,
+    /// Write the joint map as a TOML file, to correct and pass to --map or --onto-map
+    #[arg(long, value_name = "MAP")]
+    pub save_map: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Retarget {
+    /// Files with clips, or folders of them
+    #[arg(required = true)]
+    pub motion: Vec<PathBuf>,
+    /// The character's file, or `mannequin` for the built-in body
+    #[arg(long, value_name = "CHARACTER")]
+    pub onto: PathBuf,
+    /// The file to write: .glb, .gltf, or .vrm for a VRM character
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Take only the clip of this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub clip: Vec<String>,
+    /// Resample to this many keys a second [default: the source's spacing]
+    #[arg(long)]
+    pub fps: Option<f64>,
+    /// Transfer rotations and hip travel only, with no correction
+    #[arg(long)]
+    pub exact: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// As --map, for the character
+    #[arg(long, value_name = "FILE")]
+    pub onto_map: Option<PathBuf>,
+    /// As --unit, for the character
+    #[arg(long, value_name = "UNIT", value_parser = unit)]
+    pub onto_unit: Option<f64>,
+    /// As --up, for the character
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    pub onto_up: Option<Axis>,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// Any file that rcsf reads, or `mannequin`
+    pub input: PathBuf,
+    /// The file to write: .glb, .gltf, or .vrm for a VRM
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Keep only the clip of this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub clip: Vec<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    /// Any files that rcsf reads, folders of them, or `mannequin`
+    #[arg(required = true)]
+    pub file: Vec<PathBuf>,
+    /// The picture to write: .png or .gif
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The clip to show [default: each file's last]
+    #[arg(long, value_name = "NAME")]
+    pub clip: Option<String>,
+    /// Show the rest pose from four sides
+    #[arg(long, conflicts_with = "clip")]
+    pub rest: bool,
+    /// The height of one view in pixels
+    #[arg(long, value_name = "PIXELS", default_value_t = PreviewOptions::default().size)]
+    pub size: u32,
+    /// How many evenly spaced moments a sheet shows [default: 6]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<usize>,
+    /// A sheet's exact moments, or a GIF's start and end, with commas between
+    #[arg(long, value_name = "SECONDS", value_delimiter = ',', conflicts_with = "frames")]
+    pub times: Vec<f32>,
+    /// A GIF's frames a second
+    #[arg(long, default_value_t = PreviewOptions::default().fps)]
+    pub fps: f32,
+    /// How far the camera stands round from the body's front, towards its left
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, default_value_t = PreviewOptions::default().yaw)]
+    pub yaw: f64,
+    /// How far the camera looks down
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, default_value_t = PreviewOptions::default().pitch)]
+    pub pitch: f64,
+    /// Draw the joints over a mesh too
+    #[arg(long)]
+    pub skeleton: bool,
+    /// Show one RCSF joint close up, such as LeftHand
+    #[arg(long, value_name = "JOINT")]
+    pub focus: Option<Joint>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+const UNITS: [(&str, f64); 6] =
+    [("m", 1.0), ("dm", 0.1), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
+
+fn unit(text: &str) -> Result<f64, String> {
+    let named = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, metres)| metres);
+    named.or(text.parse().ok()).ok_or_else(|| "give m, dm, cm, mm, in, ft, or a length in metres".to_owned())
+}
+
+fn limit(text: &str) -> Result<(Limit, u64), String> {
+    let (name, most) = text.split_once('=').unwrap_or((text, ""));
+    Limit::all().find(|limit| limit.name() == name).zip(most.parse().ok()).ok_or_else(|| {
+        format!(
+            "give NAME=N, with a whole number and one of {}",
+            Limit::all().map(Limit::name).collect::<Vec<_>>().join(", ")
+        )
+    })
+}

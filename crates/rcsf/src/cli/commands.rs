@@ -1,0 +1,140 @@
+//! Each command, as calls to the library.
+
+use std::path::{Path, PathBuf};
+
+use rcsf::{
+    Asset, Axis, Budget, LoadOptions, Output, PreviewOptions, Report, Result, RetargetOptions, SaveOptions,
+};
+use serde_json::{Value, json};
+
+use crate::args::{self, Cli, Command, Reading};
+use crate::text;
+
+/// What a command has to say.
+pub struct Done {
+    /// For standard output.
+    pub text: String,
+    /// The same for `--json`, with the report.
+    pub json: Value,
+    /// For standard error.
+    pub report: Report,
+}
+
+struct Session {
+    budget: Budget,
+    saving: SaveOptions,
+}
+
+pub fn run(cli: &Cli) -> Result<Done> {
+    let budget =
+        cli.limit.iter().fold(Budget::default(), |budget, &(limit, most)| budget.with_limit(limit, most));
+    let mut session = Session { budget, saving: SaveOptions::default() };
+    session.saving.force = cli.force;
+    match &cli.command {
+        Command::Inspect(args) => session.inspect(args),
+        Command::Retarget(args) => session.retarget(args),
+        Command::Convert(args) => session.convert(args),
+        Command::Preview(args) => session.preview(args),
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Session {
+    fn inspect(&self, args: &args::Inspect) -> Result<Done> {
+        let found = rcsf::inspect(&self.load(&args.file, &self.reading(&args.reading)?)?, &self.budget)?;
+        if let Some(path) = &args.save_map {
+            found.map_file().save(path, &self.saving)?;
+        }
+        Ok(Done { text: text::inspection(&found), json: json!(found), report: found.report })
+    }
+
+    fn retarget(&self, args: &args::Retarget) -> Result<Done> {
+        self.saving.check(&args.output)?;
+        let mut options = RetargetOptions::default();
+        (options.clips, options.fps, options.exact) = (args.clip.clone(), args.fps, args.exact);
+        let (motions, character) = std::thread::scope(|scope| {
+            let character = scope.spawn(|| {
+                let character = self.load(
+                    &args.onto,
+                    &self.load_options(args.onto_map.as_deref(), args.onto_unit, args.onto_up)?,
+                )?;
+                // Finds its humanoid now, while the motions are being read.
+                rcsf::inspect(&character, &self.budget).map(|_| character)
+            });
+            let motions = self.load_all(&args.motion, &args.reading);
+            (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let result = rcsf::retarget(&motions?, &character?, &options, &self.budget)?;
+        self.save(
+            result.encode(&file_name(&args.output), &self.budget)?,
+            &args.output,
+            json!({ "clips": result.clip_names() }),
+        )
+    }
+
+    fn convert(&self, args: &args::Convert) -> Result<Done> {
+        self.saving.check(&args.output)?;
+        let mut asset = self.load(&args.input, &self.reading(&args.reading)?)?;
+        if !args.clip.is_empty() {
+            asset = asset.with_clips(&args.clip)?;
+        }
+        self.save(
+            asset.encode(&file_name(&args.output), &self.budget)?,
+            &args.output,
+            json!({ "clips": asset.clip_names() }),
+        )
+    }
+
+    fn preview(&self, args: &args::Preview) -> Result<Done> {
+        self.saving.check(&args.output)?;
+        let mut options = PreviewOptions::default();
+        (options.clip, options.rest, options.focus) = (args.clip.clone(), args.rest, args.focus);
+        (options.frames, options.times, options.fps) = (args.frames, args.times.clone(), args.fps);
+        (options.size, options.yaw, options.pitch, options.skeleton) =
+            (args.size, args.yaw, args.pitch, args.skeleton);
+        let assets = self.load_all(&args.file, &args.reading)?;
+        self.save(
+            rcsf::preview(&assets, &file_name(&args.output), &options, &self.budget)?,
+            &args.output,
+            json!({}),
+        )
+    }
+
+    fn reading(&self, reading: &Reading) -> Result<LoadOptions> {
+        self.load_options(reading.map.as_deref(), reading.unit, reading.up)
+    }
+
+    fn load_options(&self, map: Option<&Path>, unit: Option<f64>, up: Option<Axis>) -> Result<LoadOptions> {
+        let mut options = LoadOptions::default();
+        (options.unit, options.up) = (unit, up);
+        options.map = map.map(|path| rcsf::load_map(path, &self.budget)).transpose()?.unwrap_or_default();
+        Ok(options)
+    }
+
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Asset> {
+        if path == Path::new("mannequin") {
+            Ok(Asset::mannequin())
+        } else {
+            rcsf::load(path, options, &self.budget)
+        }
+    }
+
+    fn load_all(&self, paths: &[PathBuf], reading: &Reading) -> Result<Vec<Asset>> {
+        let options = self.reading(reading)?;
+        let files = paths.iter().map(rcsf::find_inputs).collect::<Result<Vec<_>>>()?;
+        files.iter().flatten().map(|file| self.load(file, &options)).collect()
+    }
+
+    /// Saves a result. `json` holds what the command adds to the paths and the findings.
+    fn save(&self, output: Output, path: &Path, mut json: Value) -> Result<Done> {
+        let paths: Vec<String> =
+            output.save(path, &self.saving)?.iter().map(|path| path.display().to_string()).collect();
+        let text = format!("wrote {}\n", text::printable(&paths.join(", ")));
+        json["outputs"] = json!(paths);
+        json["findings"] = json!(output.report.findings());
+        Ok(Done { text, json, report: output.report })
+    }
+}

@@ -1,0 +1,113 @@
+//! From a path or bytes to an [`Asset`].
+
+use std::path::{Path, PathBuf};
+
+use rcsf_formats::{Format, Resolver};
+use rcsf_humanoid::JointMap;
+use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result};
+
+use crate::Asset;
+use crate::asset::Identified;
+use crate::folder::{Folder, io_error, read_file};
+
+/// Metres in a unit, from a micron to a kilometre. Nothing is modelled outside that.
+const UNITS: std::ops::RangeInclusive<f64> = 1e-6..=1e3;
+
+/// Corrections to what a file says, or leaves unsaid.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Metres in one of the file's units. By default the file's word is taken, or the body's size decides.
+    pub unit: Option<f64>,
+    /// The file's axis that points up. By default the file's word is taken, or the body's stance decides.
+    pub up: Option<Axis>,
+    /// Corrections to the automatic joint map.
+    pub map: JointMap,
+}
+
+/// Reads a file, and the side files that it names in its own folder or below. The extension gives the format.
+pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> Result<Asset> {
+    let path = path.as_ref();
+    let name = path.to_string_lossy();
+    if path.is_dir() {
+        return Err(Error::new(ErrorKind::Io, "it is a folder")
+            .with_remedy("Name one of its files")
+            .in_file(name));
+    }
+    if path.exists() {
+        Format::to_read(&name).map_err(|error| error.in_file(&name))?;
+    }
+    let folder = Folder::of(path, budget);
+    let mut asset = load_bytes(&name, &read_file(path, budget)?, &folder, options, budget)?;
+    asset.inputs = folder.opened.into_inner();
+    asset.inputs.push(path.to_owned());
+    Ok(asset)
+}
+
+/// Reads a file that is in memory. The extension of `name` gives the format.
+pub fn load_bytes(
+    name: &str,
+    bytes: &[u8],
+    side_files: &dyn Resolver,
+    options: &LoadOptions,
+    budget: &Budget,
+) -> Result<Asset> {
+    let read = || {
+        if let Some(unit) = options.unit.filter(|unit| !UNITS.contains(unit)) {
+            let error = Error::new(ErrorKind::InvalidOption, format!("a unit cannot be {unit} m long"));
+            return Err(error.with_remedy("Give its length in metres, such as 0.01"));
+        }
+        let (format, mut report) = (Format::to_read(name)?, Report::default());
+        let mut scene = format.read(bytes, side_files, budget, &mut report)?;
+        scene.settle_space(&Hierarchy::new(&scene.nodes)?, options.unit, options.up);
+
+        let mut asset = Asset::new(name, Some(format), scene);
+        asset.map = options.map.clone();
+        if asset.declared.unit.is_none() || asset.declared.up.is_none() {
+            let settle = |report: &mut Report| {
+                rcsf_humanoid::identify_and_settle(&mut asset.scene, &asset.map, budget, report)
+            };
+            let found = Identified::from_search(settle)?;
+            report.absorb(found.report.clone(), name);
+            asset.body = found.into();
+        }
+        if let ([clip], stem) = (&asset.scene.clips[..], asset.stem())
+            && clip.name.is_empty()
+            && format == Format::Bvh
+        {
+            asset.scene.clips[0].name = stem;
+        }
+        asset.report.absorb(report, name);
+        Ok(asset)
+    };
+    read().map_err(|error| error.in_file(name))
+}
+
+/// The path itself or, for a folder, every file below it in a format that rcsf reads, in the order of their names.
+pub fn find_inputs(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    let path = path.as_ref();
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let (mut files, mut folders) = (Vec::new(), vec![path.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        let failed = |error: std::io::Error| io_error(&error, "listed", &folder);
+        for entry in std::fs::read_dir(&folder).map_err(failed)? {
+            let entry = entry.map_err(failed)?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            // macOS leaves a hidden `._walk.bvh` beside each file on foreign disks.
+            if name.starts_with('.') {
+            } else if entry.file_type().map_err(failed)?.is_dir() {
+                folders.push(entry.path());
+            } else if Format::of(&name).is_some() {
+                files.push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    if files.is_empty() {
+        let error = Error::new(ErrorKind::Io, "the folder holds no file in a format that rcsf reads");
+        return Err(error.with_remedy("Check the path").in_file(path.display()));
+    }
+    Ok(files)
+}

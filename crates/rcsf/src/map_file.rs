@@ -1,0 +1,100 @@
+//! Joint maps as TOML files.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use rcsf_humanoid::JointMap;
+use rcsf_scene::{Budget, Error, ErrorKind, Result};
+use rcsf_skeleton::Joint;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::{Inspection, Output};
+
+/// The version of the format that is written, and the newest that is read.
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MapFile {
+    version: Option<u32>,
+    #[serde(default)]
+    joints: BTreeMap<Spanned<String>, String>,
+    #[serde(default)]
+    pairs: BTreeMap<String, String>,
+}
+
+/// Reads a joint map from a TOML file.
+pub fn load_map(path: impl AsRef<Path>, budget: &Budget) -> Result<JointMap> {
+    let bytes = crate::folder::read_file(path.as_ref(), budget)?;
+    parse_map(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| error.in_file(path.as_ref().display()))
+}
+
+/// Reads a joint map from TOML text.
+///
+/// ```
+/// let map = rcsf::parse_map("version = 1\n[joints]\nHead = 'skull'\nLeftToes = ''").unwrap();
+/// assert_eq!(map.joints[&"Head".parse().unwrap()].as_deref(), Some("skull"));
+/// assert_eq!(map.joints[&"LeftToes".parse().unwrap()], None);
+/// ```
+pub fn parse_map(text: &str) -> Result<JointMap> {
+    let invalid = |cause: String, offset: usize| {
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        Error::new(ErrorKind::InvalidOption, cause).at(format!("line {line}"))
+    };
+    let example = "See the map that `rcsf inspect` writes with --save-map";
+    let file: MapFile = toml::from_str(text).map_err(|error| {
+        invalid(error.message().trim().to_owned(), error.span().map_or(0, |span| span.start))
+            .with_remedy(example)
+    })?;
+    if let Some(version) = file.version.filter(|&version| version != VERSION) {
+        let cause = format!("it is a joint map of version {version}, and this rcsf reads version {VERSION}");
+        return Err(Error::new(ErrorKind::Unsupported, cause).with_remedy("Update rcsf"));
+    }
+    let mut map = JointMap::default();
+    map.pairs = file.pairs;
+    for (name, node) in file.joints {
+        let in_any_case = || {
+            Joint::named().into_iter().find(|joint| joint.to_string().eq_ignore_ascii_case(name.get_ref()))
+        };
+        let fault = |cause: String| invalid(cause, name.span().start).with_remedy(example);
+        let joint = name
+            .get_ref()
+            .parse()
+            .or_else(|error: crate::NotAJoint| in_any_case().ok_or_else(|| fault(error.to_string())))?;
+        if map.joints.insert(joint, Some(node).filter(|node| !node.is_empty())).is_some() {
+            return Err(fault(format!("{joint} is given twice")));
+        }
+    }
+    Ok(map)
+}
+
+impl Inspection {
+    /// Its joint map as a TOML file to correct. A rig with no humanoid gets one with the core joints to fill in.
+    pub fn map_file(&self) -> Output {
+        let mut text = format!(
+            "# RCSF joint = the node's name, or \"#INDEX\". An empty name says that the rig has no such joint.\n\
+             # A joint that is not listed is found automatically.\nversion = {VERSION}\n\n[joints]\n"
+        );
+        let quoted = |name: &str| serde_json::Value::from(name).to_string().replace('\u{7f}', "\\u007f");
+        for (joint, found) in &self.joints {
+            _ = writeln!(
+                text,
+                "{joint} = {} # confidence {:.2}",
+                quoted(&found.unique_label),
+                found.confidence
+            );
+        }
+        for joint in
+            Joint::named().into_iter().filter(|joint| joint.is_core() && !self.joints.contains_key(joint))
+        {
+            _ = writeln!(text, "# {joint} = \"\"");
+        }
+        text += "\n# Joints with no role, such as a tail: this rig's node = the other rig's node.\n[pairs]\n";
+        for (own, other) in &self.pairs {
+            _ = writeln!(text, "{} = {}", quoted(own), quoted(other));
+        }
+        Output::single("map.toml", text.into_bytes(), self.report.clone(), self.inputs.clone())
+    }
+}
