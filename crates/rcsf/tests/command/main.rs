@@ -1,0 +1,10 @@
+//! The `rcsf` command, as a user meets it.
+
+mod bad_input;
+mod codes;
+mod desk;
+mod files;
+mod inspect;
+mod json;
+mod main_uses;
+mod terminal;
