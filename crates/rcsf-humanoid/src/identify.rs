@@ -53,7 +53,7 @@ pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Rep
     }
     let posed = posing::pose(&survey, &hierarchy, &body, &found, report)?;
     let declared = asset.declared_map.as_ref().and_then(|map| rcsf_skeleton::KnownRig::named(&map.standard));
-    let family = declared.or(survey.names.known_rig).map(|rig| rig.name);
+    let family = declared.or(survey.names.family).map(|rig| rig.name);
     Ok(Humanoid { joints: found.joints, roles: found.roles, family, hierarchy, flesh: survey.flesh, posed })
 }
 
@@ -98,6 +98,7 @@ fn find_body<'a>(survey: Survey<'a>, budget: &Budget, report: &mut Report) -> Re
             report.add(NAMES_IGNORED, "its joints' names disagree with its shape, so they are ignored");
             Ok(nameless)
         }
+        Outcome::Refused(_) if matches!(named.1, Outcome::Found(..)) => Ok(nameless),
         _ => Ok(named),
     }
 }

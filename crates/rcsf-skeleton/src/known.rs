@@ -24,7 +24,7 @@ impl KnownRig {
     pub const ALL: &[KnownRig] = known_rigs! {
         "mixamo" "ue4" "ue5" "vrm" "vrm0" "unity" "godot" "character-creator" "biped" "rigify" "makehuman"
         "genesis8" "genesis9" "mmd" "smpl" "smplx" "hanim" "asf" "cmu-bvh" "biovision" "xsens" "lafan1"
-        "bandai-namco" "poser"
+        "bandai-namco" "poser" "humanik"
     };
 
     /// The rig of this name.

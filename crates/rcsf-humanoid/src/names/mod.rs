@@ -14,6 +14,8 @@ pub use words::Word;
 
 /// A file is of a known rig if it has this share of the rig's core joints by name. Real files lack a few.
 const KNOWN_CORE_SHARE: f64 = 0.85;
+/// A file belongs to a rig's family if it has this many of its names, or all of a smaller rig's.
+const FAMILY_NAMES: usize = 40;
 /// Longer names are not read for words: they are data, and would cost time.
 const LONGEST_NAME: usize = 256;
 
@@ -90,13 +92,14 @@ impl Meaning {
 #[derive(Clone, Debug)]
 pub struct Names {
     pub meanings: Vec<Meaning>,
-    pub known_rig: Option<&'static KnownRig>,
+    /// The known rig that the names are those of, and not merely like.
+    pub family: Option<&'static KnownRig>,
 }
 
 impl Names {
     /// For names that turned out to mislead.
     pub fn none(nodes: usize) -> Self {
-        Self { meanings: vec![Meaning::default(); nodes], known_rig: None }
+        Self { meanings: vec![Meaning::default(); nodes], family: None }
     }
 
     /// Reads the names of the nodes for which `is_bone` holds.
@@ -119,8 +122,12 @@ impl Names {
             read.meanings[*node].words = dictionary.read(name);
             by_key.entry(name.concat()).or_default().push(*node);
         }
-        read.known_rig = best_known_rig(&by_key);
-        for (name, joint) in read.known_rig.iter().flat_map(|rig| rig.joints()) {
+        let nearest = best_known_rig(&by_key);
+        read.family = nearest.filter(|rig| {
+            let found = rig.names().filter(|name| by_key.contains_key(&key(name))).count();
+            found >= FAMILY_NAMES.min(rig.names().count())
+        });
+        for (name, joint) in nearest.iter().flat_map(|rig| rig.joints()) {
             for &node in by_key.get(&key(name)).into_iter().flatten() {
                 read.meanings[node].listed = Some(joint);
             }

@@ -18,8 +18,9 @@ const LONGEST_CHAIN: usize = 10;
 const METACARPAL_START: [f64; 2] = [1.1, 0.3];
 /// A chain that reaches this many times as far as the middling one is a held prop.
 const LONGEST_DIGIT: f64 = 2.2;
-/// The least score of [`Assigner::thumbness`] for a thumb. Little fingers reach about 1.
-const LEAST_THUMB: f64 = 1.5;
+/// The least score of [`Assigner::thumbness`] for a thumb, in a hand of one digit, of two, and so on.
+/// Little fingers reach about 1. A hand of two digits nearly always has a thumb, and one of five always.
+const LEAST_THUMB: [f64; 5] = [1.5, 0.3, 1.5, 1.5, f64::NEG_INFINITY];
 /// The ball of the foot is at least this far from the ankle, as a share of the shin.
 const NEAREST_BALL: f64 = 0.14;
 
@@ -44,7 +45,7 @@ impl Assigner<'_> {
         let mut chains = self.chains(root, wrist);
         let thumb = best_by(0..chains.len(), |&i| self.thumbness(&chains, i, wrist));
         let thumb = thumb
-            .filter(|&i| chains.len() >= 5 || self.thumbness(&chains, i, wrist) > LEAST_THUMB)
+            .filter(|&i| self.thumbness(&chains, i, wrist) > LEAST_THUMB[chains.len().min(5) - 1])
             .map(|i| chains.remove(i));
         // One short chain is a marker at the knuckles or a socket, unless it is a mitten.
         if let [only] = &chains[..] {
@@ -92,7 +93,8 @@ impl Assigner<'_> {
             survey.support(node, Part::Toes(side))
         });
         let ball = named.filter(|&node| survey.support(node, Part::Toes(side)) >= 1.0).or_else(|| {
-            let first = survey.longest_line(foot).find(|&node| far_enough(node));
+            let weighted = || survey.longest_child(foot).filter(|&node| survey.flesh[node].share > 0.0);
+            let first = survey.longest_line(foot).find(|&node| far_enough(node)).or_else(weighted);
             first.filter(|&node| survey.support(node, Part::Toes(side)) > -1.0)
         });
         if let Some(ball) = ball.filter(|&ball| !survey.is_end_site(ball) && alone(ball)) {
@@ -176,10 +178,11 @@ impl Assigner<'_> {
         let is_marker = |node: NodeId| survey.is_end_site(node) || survey.name(node).says(Word::Tip);
         let joints =
             nodes.iter().take_while(|&&node| !is_marker(node) || survey.flesh[node].share > 0.0).count();
-        let working = nodes[..joints]
-            .iter()
-            .take_while(|&&node| !survey.has_flesh || !survey.is_dead_end(node))
-            .count();
+        // A mitten's one finger may start as near the wrist as a metacarpal, so there an idle last joint is a tip.
+        let ends_idle = all.len() <= 2
+            && survey.has_flesh
+            && nodes[..joints].last().is_some_and(|&last| survey.is_dead_end(last));
+        let working = joints - usize::from(ends_idle);
         let starts_in_palm = joints >= 2 && {
             let (from_wrist, own) =
                 (survey.position(nodes[0]).distance(wrist), survey.distance(nodes[0], nodes[1]));

@@ -7,15 +7,18 @@ use rcsf_skeleton::{Part, Side};
 use super::{Assigner, LIKELY};
 use crate::geometry::{align, best_by};
 use crate::search::LimbKind;
-use crate::search::score::sign;
+use crate::search::score::{Ratio, sign};
 
 /// Nodes under the head that are looked at. Film faces have a few hundred.
 const MOST_NODES: usize = 512;
 /// A joint found by its place in an average face, which stylised faces depart from.
 const BY_PLACE: f64 = 0.65;
 
+/// The distance between the eyes, over a third of the arm.
+const EYE_SPACING: Ratio = Ratio { usual: 0.36, spread: 0.4 };
+
 /// Where each part lies in an average face, on the left: from between the eyes' centres, in eye spacings.
-const LANDMARKS: [(Part, DVec3); 10] = [
+const LANDMARKS: [(Part, DVec3); 9] = [
     (Part::Lid(Side::Left), DVec3::new(0.52, 0.1, 0.25)),
     (Part::Nose, DVec3::new(0.0, -0.5, 0.82)),
     (Part::Brow, DVec3::new(0.0, 0.28, 0.58)),
@@ -25,7 +28,6 @@ const LANDMARKS: [(Part, DVec3); 10] = [
     (Part::Cheek(Side::Left), DVec3::new(0.7, -0.5, 0.33)),
     (Part::Chin, DVec3::new(0.0, -1.95, 0.5)),
     (Part::Ear(Side::Left), DVec3::new(1.25, -0.3, -1.1)),
-    (Part::Mouth, DVec3::new(0.0, -1.2, 0.2)),
 ];
 /// How far from its landmark a joint may lie, in eye spacings.
 const LANDMARK_REACH: f64 = 0.3;
@@ -46,12 +48,14 @@ impl Assigner<'_> {
         let Some(head) = self.node(Part::Head) else { return };
         let spots = self.spots(head);
         let size = self.body.pair(LimbKind::Arm).length() / 3.0;
-        let parts = [Part::Eye(Side::Left), Part::Jaw].into_iter().chain(LANDMARKS.map(|(part, _)| part));
+        let parts = [Part::Eye(Side::Left), Part::Jaw, Part::Mouth]
+            .into_iter()
+            .chain(LANDMARKS.map(|(part, _)| part));
         for part in parts.flat_map(|part| Side::BOTH.map(|side| part.on(side))) {
             self.claim_named(part, &spots, size);
         }
         if self.survey.support(head, Part::Head) <= 0.0 {
-            self.claim_by_place(&spots, size);
+            self.claim_by_place(head, &spots, size);
         }
     }
 
@@ -95,16 +99,15 @@ impl Assigner<'_> {
             _ => 0.0,
         };
         let score = |spot: &&Spot| {
-            4.0 * survey.support(spot.node, part) + 4.0 * height * spot.effect.y / size
-                - 0.01 * survey.asset.nodes[spot.node].name.len() as f64
-                - 0.1 * survey.tree.depth(spot.node) as f64
+            4.0 * survey.support(spot.node, part) + 2.0 * height * spot.effect.y / size
+                - 0.1 * survey.asset.nodes[spot.node].name.len() as f64
         };
         if let Some(spot) = best_by(fitting, score) {
             self.claim(part, spot.node, LIKELY);
         }
     }
 
-    fn claim_by_place(&mut self, spots: &[Spot], size: f64) {
+    fn claim_by_place(&mut self, head: NodeId, spots: &[Spot], size: f64) {
         let survey = self.survey;
         // Eyes are a mirrored pair ahead of and above the head joint, that end there. Hair hangs on in chains.
         let may_be_eye = |spot: &&Spot| {
@@ -114,10 +117,10 @@ impl Assigner<'_> {
                 .all(|child| survey.is_dead_end(child) || !survey.is_live(spot.node));
             let looks_ahead = spot.effect.z >= spot.joint.z - 0.02 * size
                 && (spot.effect.y - spot.joint.y).abs() < 0.15 * size;
-            ends && looks_ahead
-                && spot.joint.y > 0.0
-                && spot.effect.z > spot.joint.x.abs()
-                && !survey.is_dead_end(spot.node)
+            let in_a_chain = survey.tree.parent(spot.node).is_some_and(|parent| {
+                parent != head && survey.is_live(parent) && survey.tree.children(parent).nth(1).is_none()
+            });
+            ends && !in_a_chain && looks_ahead && spot.joint.y > 0.0 && spot.effect.z > spot.joint.x.abs()
         };
         let eyes: Vec<&Spot> = spots.iter().filter(may_be_eye).collect();
         let pairs = eyes.iter().filter(|left| left.joint.x > 0.05 * size).filter_map(|&left| {
@@ -128,7 +131,8 @@ impl Assigner<'_> {
         let fits = pairs.map(|eyes| (eyes, landmarks(spots, eyes)));
         let Some((eyes, marks)) = best_by(fits, |(eyes, marks)| {
             let fit: f64 = marks.iter().map(|&(_, _, off)| LANDMARK_REACH - off).sum();
-            fit - eyes[0].joint.y / size * 0.1 + sign(survey.is_live(eyes[0].node), 0.1)
+            fit + EYE_SPACING.score(eyes[0].joint.distance(eyes[1].joint) / size)
+                + sign(survey.is_live(eyes[0].node), 0.5)
         }) else {
             return;
         };

@@ -11,8 +11,8 @@ use crate::search::{LimbKind, SAME_PLACE};
 
 /// How far a twist joint may lie off its bone, as a share of the bone's length.
 const OFF_THE_BONE: f64 = 0.12;
-/// Where along its bone a twist joint lies. Helpers at either end serve the bend, unless named as twists.
-const ALONG_THE_BONE: std::ops::Range<f64> = 0.1..0.92;
+/// Where along an upper and a lower bone a twist joint lies. Helpers at the elbow or knee serve the bend.
+const ALONG_THE_BONE: [std::ops::Range<f64>; 2] = [-0.05..0.92, 0.1..0.92];
 /// No rig has more twist joints on one bone than this.
 const MOST_TWISTS: usize = 8;
 
@@ -83,16 +83,15 @@ impl Assigner<'_> {
     /// Side branches that lie on a limb's bones, numbered from the trunk outwards.
     pub(super) fn twists(&mut self, kind: LimbKind, side: Side) {
         let survey = self.survey;
-        for bone in kind.parts(side).windows(2) {
+        for (bone, range) in kind.parts(side).windows(2).zip(ALONG_THE_BONE) {
             let (Some(joint), Some(next)) = (self.node(bone[0]), self.node(bone[1])) else { continue };
             let (start, end) = (survey.position(joint), survey.position(next));
             let along = |node: NodeId| fraction_along(survey.position(node), start, end);
             let on_bone = |node: NodeId| {
                 distance_to_segment(survey.position(node), start, end) < OFF_THE_BONE * start.distance(end)
             };
-            let spreads = |node: NodeId| {
-                ALONG_THE_BONE.contains(&along(node)) && on_bone(node) && !survey.is_dead_end(node)
-            };
+            let spreads =
+                |node: NodeId| range.contains(&along(node)) && on_bone(node) && !survey.is_dead_end(node);
             let names_speak = survey.support(joint, bone[0]) > 0.0;
             let is_twist = |node: NodeId| {
                 let name = survey.name(node);

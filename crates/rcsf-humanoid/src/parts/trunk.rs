@@ -81,6 +81,8 @@ impl Assigner<'_> {
     fn chest_start(&self, path: &[NodeId], spine: usize, neck: usize) -> usize {
         let listed =
             (spine + 1..neck).find(|&i| self.survey.name(path[i]).listed == Some(Part::Chest.into()));
+        let listed =
+            listed.filter(|_| path[spine..neck].iter().all(|&node| self.survey.name(node).listed.is_some()));
         let wanted = CHEST_HEIGHT * path.get(neck).map_or(1.0, |&neck| self.height(neck));
         let by_height = || match neck - spine {
             0..=3 => (spine + 1).min(neck),

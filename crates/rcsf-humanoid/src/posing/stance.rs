@@ -86,6 +86,10 @@ impl<'a> Subject<'a> {
             .flat_map(|kind| points(kind, Side::Left).into_iter().zip(points(kind, Side::Right)));
         let asymmetry =
             mean(twins.map(|(left, right)| left.distance(right.with_x(-right.x)))) / self.leg_length();
+        let stoop = |side| {
+            let [hip, _, ankle] = self.limb(LimbKind::Leg, side).points(pose);
+            degrees_between(trunk, hip - ankle)
+        };
         let droop = |side| {
             let [shoulder, elbow, _] = points(LimbKind::Arm, side);
             90.0 - degrees_between(elbow - shoulder, DVec3::NEG_Y)
@@ -94,7 +98,7 @@ impl<'a> Subject<'a> {
             to_body,
             arm_droop: mean(Side::BOTH.map(droop)),
             asymmetry,
-            stoop: degrees_between(trunk, legs),
+            stoop: stoop(Side::Left).max(stoop(Side::Right)),
         }
     }
 

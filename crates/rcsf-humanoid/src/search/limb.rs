@@ -14,8 +14,8 @@ const DEEPEST_END: usize = 14;
 /// Readings kept for each branch, to be paired with the other side's.
 const READINGS_KEPT: usize = 8;
 
-/// Lower bone over upper bone.
-const BALANCE: Ratio = Ratio { usual: 0.95, spread: 0.35 };
+/// Lower bone over upper bone, for arms and for legs.
+const BALANCE: [Ratio; 2] = [Ratio { usual: 0.95, spread: 0.35 }, Ratio { usual: 1.0, spread: 0.25 }];
 /// The way from the fork to the limb's first joint, over the limb's length.
 const LEAD: Ceiling = Ceiling { most: 0.7, cost: 4.0 };
 /// What lies beyond the wrist or ankle, over the limb's length.
@@ -164,9 +164,10 @@ impl Path<'_> {
 
     fn keep(&self, found: &mut [Vec<Limb>; 2], upper: usize, lower: usize, end: Option<usize>) {
         let survey = self.survey;
+        let to_digits = end.is_none().then(|| self.distance_to_digits(self.nodes[lower])).flatten();
         let lower_length = match end {
             Some(end) => self.along[end] - self.along[lower],
-            None => survey.reach(self.nodes[lower]) * LOWER_BONE_SHARE,
+            None => to_digits.unwrap_or(survey.reach(self.nodes[lower]) * LOWER_BONE_SHARE),
         };
         let lengths = [self.along[lower] - self.along[upper], lower_length];
         let length = lengths[0] + lengths[1];
@@ -181,13 +182,13 @@ impl Path<'_> {
             lengths,
             score: 0.0,
         };
-        let shared = BALANCE.score(lengths[1] / lengths[0])
-            + LEAD.score(self.along[upper] / length)
+        let shared = LEAD.score(self.along[upper] / length)
             + self.bone(upper, lower, length)
-            + end.map_or(NO_END_JOINT, |end| self.bone(lower, end, length) + self.end(lower, end, length))
+            + end.map_or(NO_END_JOINT, |end| self.bone(lower, end, length) + self.end(upper, end, length))
             + sign(survey.has_flesh && survey.carried(limb.upper) == 0.0, NO_FLESH);
-        let (digits, turn) =
-            limb.end.map_or((0.0, 0.0), |end| (self.digits(end, lengths[1]), self.turn(&limb, end)));
+        let (digits, turn) = limb.end.map_or((f64::from(to_digits.is_some()), 0.0), |end| {
+            (self.digits(end, lengths[1]), self.turn(&limb, end))
+        });
         let own = [
             DIGITS_AT_END * digits - 0.5 * TURN_AT_END * turn + sign(upper > 0, HAS_CLAVICLE),
             TURN_AT_END * turn,
@@ -198,7 +199,10 @@ impl Path<'_> {
             let named = joints.filter_map(|(node, part)| {
                 Some(NAME * survey.support(node?, part) + sign(!survey.flagged[node?], NOT_MARKED_AS_JOINT))
             });
-            let score = shared + own[kind as usize] + named.sum::<f64>();
+            let score = shared
+                + BALANCE[kind as usize].score(lengths[1] / lengths[0])
+                + own[kind as usize]
+                + named.sum::<f64>();
             let list = &mut found[kind as usize];
             let place = list.partition_point(|better| better.score >= score);
             if place < READINGS_KEPT && score.is_finite() {
@@ -237,9 +241,9 @@ impl Path<'_> {
     }
 
     /// How well the path's node `end` serves as a wrist or ankle.
-    fn end(&self, lower: usize, end: usize, limb_length: f64) -> f64 {
+    fn end(&self, upper: usize, end: usize, limb_length: f64) -> f64 {
         let (survey, node) = (self.survey, self.nodes[end]);
-        let among_digits = (lower..end).any(|i| {
+        let among_digits = (upper..end).any(|i| {
             let (fork, to_end) = (self.nodes[i], self.along[end] - self.along[i]);
             let rivals = survey.tree.children(fork).filter(|&child| child != self.nodes[i + 1]);
             rivals
@@ -251,6 +255,15 @@ impl Path<'_> {
         BEYOND.score(survey.reach(node) / limb_length)
             + sign(among_digits, END_IS_ONE_OF_MANY_DIGITS)
             + sign(survey.is_dead_end(node), END_DOES_NOTHING)
+    }
+
+    /// The forearm's length, if three or more digits hang straight from it and start about equally far out.
+    fn distance_to_digits(&self, lower: NodeId) -> Option<f64> {
+        let survey = self.survey;
+        let digits = survey.tree.children(lower).filter(|&child| survey.tree.subtree(child).len() > 1);
+        let starts: Vec<f64> = digits.map(|digit| survey.distance(lower, digit)).take(DEEPEST_END).collect();
+        let usual = mean(starts.iter().copied());
+        (starts.len() >= 3 && starts.iter().all(|start| (start - usual).abs() < 0.3 * usual)).then_some(usual)
     }
 
     /// From 0 to 1, how far the joint looks like a wrist by the digits that fan out at it or just beyond.

@@ -31,8 +31,14 @@ const CARRIES_THE_SKIN: f64 = 3.0;
 const HAS_A_SPINE: f64 = 1.0;
 /// Combinations of limbs for which a head is looked for.
 const BODIES_KEPT: usize = 12;
-/// Real bodies with no usable names score 4 and more. Chance pairs of chains score below zero.
-const LEAST_SCORE: f64 = 0.0;
+/// With no usable names, people score over 4 and cartoons over 0. The fingers of a lone hand score under -7.
+const LEAST_SCORE: f64 = -3.0;
+/// A body that scores more is believed even with no spine or with a rival, such as its own control rig.
+/// One that scores less and has either is a chance reading of a spider.
+const PLAIN_SCORE: f64 = 6.0;
+const LEAST_MARGIN: f64 = 0.7;
+
+const NO_SPINE: &str = "it has no spine with a pair of legs at one end and a pair of arms at the other";
 
 /// The joints that make a rig a humanoid.
 #[derive(Clone, Debug)]
@@ -123,9 +129,7 @@ pub fn search(survey: &Survey<'_>, budget: &Budget) -> Result<Outcome> {
     let all = arms.iter().flat_map(|&arms| legs.iter().map(move |&legs| [arms, legs]));
     let mut trunks: Vec<_> = all.filter_map(|pairs| Some((pairs, join(survey, &views, &pairs)?))).collect();
     if trunks.is_empty() {
-        return Ok(Outcome::Refused(
-            "it has no spine with a pair of legs at one end and a pair of arms at the other",
-        ));
+        return Ok(Outcome::Refused(NO_SPINE));
     }
     trunks.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
     let bodies = trunks.into_iter().take(BODIES_KEPT).filter_map(|(pairs, (fork, score))| {
@@ -137,11 +141,11 @@ pub fn search(survey: &Survey<'_>, budget: &Budget) -> Result<Outcome> {
     let Some(mut best) = bodies.first().cloned() else {
         return Ok(Outcome::Refused("it has no neck or head between its arms"));
     };
-    if let Some(fault) = posture::fault(survey, &best) {
-        return Ok(Outcome::Refused(fault));
-    }
     if best.score < LEAST_SCORE {
         return Ok(Outcome::Refused("no chains in it have the proportions of two arms, two legs and a head"));
+    }
+    if let Some(fault) = posture::fault(survey, &best) {
+        return Ok(Outcome::Refused(fault));
     }
 
     let overlap = |a: NodeId, b: NodeId| survey.tree.contains(a, b) || survey.tree.contains(b, a);
@@ -152,6 +156,18 @@ pub fn search(survey: &Survey<'_>, budget: &Budget) -> Result<Outcome> {
         } else if other.score > best.score / 2.0 && !separate.iter().any(|&fork| overlap(fork, other.fork)) {
             separate.push(other.fork);
         }
+    }
+    let has_spine =
+        survey.tree.common_ancestor(best.pair(LimbKind::Arm).fork, best.head.node) != Some(best.fork);
+    match (has_spine, best.margin > LEAST_MARGIN) {
+        _ if best.score > PLAIN_SCORE => {}
+        (false, _) => return Ok(Outcome::Refused(NO_SPINE)),
+        (_, false) => {
+            return Ok(Outcome::Refused(
+                "it has more than four limbs, and none are plainly the arms and legs",
+            ));
+        }
+        _ => {}
     }
     best.sides_margin = sides::orient(survey, &views, &mut best);
     Ok(Outcome::Found(Box::new(best), separate.len()))

@@ -19,8 +19,9 @@ const ASYMMETRY: Ceiling = Ceiling { most: 0.03, cost: 8.0 };
 /// The distance between the two first joints over a limb's length, for arms and for legs.
 const WIDTH: [Ratio; 2] = [Ratio { usual: 0.68, spread: 0.45 }, Ratio { usual: 0.26, spread: 0.8 }];
 /// How far from their fork the limbs start, over a limb's length, for arms and for legs.
-const OFFSET: [Ceiling; 2] = [Ceiling { most: 0.5, cost: 4.0 }, Ceiling { most: 0.35, cost: 6.0 }];
-const ONLY_ONE_HAS_AN_END: f64 = -2.0;
+const OFFSET: [Ceiling; 2] = [Ceiling { most: 0.5, cost: 4.0 }, Ceiling { most: 0.12, cost: 4.0 }];
+/// The two sides have different numbers of joints, or only one has an end joint.
+const BUILT_DIFFERENTLY: f64 = -1.5;
 const NAMED_FOR_ONE_SIDE: f64 = -2.0;
 /// For each doubling of length: limbs are the longest paired chains, which fingers and hair are not.
 const LENGTH: f64 = 1.0;
@@ -115,12 +116,13 @@ fn scored(survey: &Survey<'_>, views: &[&[Placement]], kind: LimbKind, pair: Pai
     let asymmetry = (0..2).map(|bone| ASYMMETRY.score((a.lengths[bone] / b.lengths[bone]).ln().abs()));
     let width = mean(views.iter().map(|view| pair.across(view).length()));
     let offset = mean(views.iter().map(|view| pair.middle(view).distance(view[pair.fork].position)));
+    let depths = |limb: &Limb| limb.joints().map(|joint| joint.map(|joint| survey.tree.depth(joint)));
     let sides = [a, b].map(|limb| survey.name(limb.upper).side());
     let score = f64::midpoint(a.score, b.score)
         + asymmetry.sum::<f64>()
         + WIDTH[kind as usize].score(width / length)
         + OFFSET[kind as usize].score(offset / length)
-        + sign(a.end.is_some() != b.end.is_some(), ONLY_ONE_HAS_AN_END)
+        + sign(depths(&a) != depths(&b), BUILT_DIFFERENTLY)
         + sign(sides[0].is_some() && sides[0] == sides[1], NAMED_FOR_ONE_SIDE);
     Pair { score, ..pair }
 }

@@ -21,6 +21,8 @@ const FRAMES_WITH_SKIN: usize = 8;
 const MOST_SAMPLED_NODES: usize = 1_000_000;
 /// A joint that turns less than this, in radians, is only a marker or a connector.
 const LEAST_MOTION: f64 = 0.002;
+/// Flesh that reaches more than this many times as far as the bone before it is a held prop.
+const LONGEST_LAST_BONE: f64 = 2.5;
 /// Outweighs any geometry, for a joint that the file or the user has named.
 const PINNED_SUPPORT: f64 = 20.0;
 
@@ -103,8 +105,10 @@ impl<'a> Survey<'a> {
 
     /// The same rig with its bones joined in another way.
     pub fn with_tree(mut self, tree: Hierarchy) -> Self {
-        let own_reach =
-            |n: NodeId| self.flesh[n].tip().map_or(0.0, |tip| self.shape()[n].vector(tip).length());
+        let own_reach = |node: NodeId| {
+            let flesh = self.flesh[node].tip().map_or(0.0, |tip| self.shape()[node].vector(tip).length());
+            flesh.min(tree.parent(node).map_or(0.0, |parent| LONGEST_LAST_BONE * self.distance(parent, node)))
+        };
         let is_leaf = |node: NodeId| tree.children(node).next().is_none();
         let mut reach: Vec<f64> =
             self.asset.node_ids().map(|n| if is_leaf(n) { own_reach(n) } else { 0.0 }).collect();
