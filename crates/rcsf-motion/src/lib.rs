@@ -3,11 +3,16 @@
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
 mod clip;
+mod fidelity;
 mod kinematics;
 mod retargeter;
 mod rig;
 mod soles;
 
 pub use clip::{ClipOptions, retarget_clip};
+pub use fidelity::{
+    Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,
+    SlideFigures, fidelity, motion_start,
+};
 pub use retargeter::Retargeter;
 pub use rig::Rig;

@@ -92,6 +92,12 @@ impl Asset {
             .unwrap_or_else(|| format!("#{index}"))
     }
 
+    /// The name that a clip gets on a character: its file's, and its own too where the file has several.
+    pub(crate) fn retargeted_name(&self, index: usize) -> String {
+        let take = (self.scene.clips.len() > 1).then(|| format!("_{}", self.clip_name(index)));
+        self.stem() + &take.unwrap_or_default()
+    }
+
     /// The clips that answer to any of the names, or all of them if there are no names. Blender's
     /// `Armature|Walk` answers to `walk` too.
     pub(crate) fn clips_named<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = (usize, &'a Clip)> {

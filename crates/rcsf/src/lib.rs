@@ -22,6 +22,7 @@
 //! what was assumed, changed and lost on the way to it.
 
 mod asset;
+mod compare;
 mod folder;
 mod inspect;
 mod load;
@@ -31,12 +32,16 @@ mod retarget;
 mod save;
 
 pub use asset::Asset;
+pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
 pub use load::{LoadOptions, find_inputs, load, load_bytes};
 pub use map_file::{load_map, parse_map};
 pub use preview::{PreviewOptions, preview};
 pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver};
 pub use rcsf_humanoid::{Evidence, JointMap, RestKind};
+pub use rcsf_motion::{
+    AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,
+};
 pub use rcsf_scene::{
     Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result,
 };

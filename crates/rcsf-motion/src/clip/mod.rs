@@ -1,8 +1,8 @@
 //! Retargets a whole clip: chooses its keys, plays it through the Retargeter, and records the result.
 
-mod player;
+pub mod player;
 mod recorder;
-mod scout;
+pub mod scout;
 mod timeline;
 
 use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, Report, Result, Target};
@@ -15,7 +15,7 @@ use scout::Scout;
 const T_POSE_DROPPED: Code = Code::changed("t-pose-frame-dropped");
 
 /// Frames between checks for cancellation.
-const FRAMES_PER_CHECKPOINT: usize = 1024;
+pub const FRAMES_PER_CHECKPOINT: usize = 1024;
 
 /// How to retarget a clip.
 #[derive(Clone, Debug, Default)]

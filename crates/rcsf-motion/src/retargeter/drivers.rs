@@ -108,7 +108,7 @@ fn digit_driver(
 }
 
 /// The joint that the thighs turn with. In some rigs that is a pelvis under the hips.
-fn pelvis(body: &Humanoid) -> NodeId {
+pub fn pelvis(body: &Humanoid) -> NodeId {
     let [left, right] = Side::BOTH.map(|side| body.limb(LimbKind::Leg, side)[0]);
     let fork = body.tree().common_ancestor(left, right);
     fork.filter(|&fork| body.role(fork).is_none() && body.tree().contains(body.hips(), fork))

@@ -3,7 +3,7 @@
 //! Each joint of the target turns from its T-pose as its source joint has turned from its own, so the
 //! joints' local axes cancel out, and joints that only one side has are passed over.
 
-mod drivers;
+pub mod drivers;
 mod source;
 mod twins;
 

@@ -34,6 +34,8 @@ pub enum Command {
     Retarget(Retarget),
     /// Write a file in another format
     Convert(Convert),
+    /// Measure what B keeps of A's joints and motion
+    Compare(crate::compare::Compare),
     /// Draw files side by side, as a PNG contact sheet or a GIF
     Preview(Preview),
 }
@@ -156,7 +158,7 @@ pub struct Preview {
 const UNITS: [(&str, f64); 6] =
     [("m", 1.0), ("dm", 0.1), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
 
-fn unit(text: &str) -> Result<f64, String> {
+pub fn unit(text: &str) -> Result<f64, String> {
     let named = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, metres)| metres);
     named.or(text.parse().ok()).ok_or_else(|| "give m, dm, cm, mm, in, ft, or a length in metres".to_owned())
 }

@@ -8,7 +8,7 @@ use rcsf::{
 use serde_json::{Value, json};
 
 use crate::args::{self, Cli, Command, Reading};
-use crate::text;
+use crate::{compare, text};
 
 /// What a command has to say.
 pub struct Done {
@@ -34,6 +34,7 @@ pub fn run(cli: &Cli) -> Result<Done> {
         Command::Inspect(args) => session.inspect(args),
         Command::Retarget(args) => session.retarget(args),
         Command::Convert(args) => session.convert(args),
+        Command::Compare(args) => session.compare(args),
         Command::Preview(args) => session.preview(args),
     }
 }
@@ -86,6 +87,13 @@ impl Session {
             &args.output,
             json!({ "clips": asset.clip_names() }),
         )
+    }
+
+    fn compare(&self, args: &compare::Compare) -> Result<Done> {
+        let a = self.load(&args.a, &self.reading(&args.reading)?)?;
+        let b = self.load(&args.b, &self.load_options(args.b_map.as_deref(), args.b_unit, args.b_up)?)?;
+        let found = rcsf::compare(&a, &b, &args.options(), &self.budget)?;
+        Ok(Done { text: compare::table(&found), json: json!(found), report: found.report })
     }
 
     fn preview(&self, args: &args::Preview) -> Result<Done> {
