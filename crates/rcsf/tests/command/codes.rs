@@ -55,7 +55,7 @@ fn the_page_lists_each_finding_code_once_with_its_kind() {
 #[test]
 fn the_page_gives_each_limit_s_default() {
     for limit in Limit::all() {
-        let (_, default) = rows().find(|&(name, _)| name == limit.name()).expect(limit.name());
-        assert_eq!(default.replace(',', ""), Budget::default().limit(limit).to_string(), "{}", limit.name());
+        let listed = rows().find(|&(name, _)| name == limit.name()).map(|(_, cell)| cell.replace(',', ""));
+        assert_eq!(listed, Some(Budget::default().limit(limit).to_string()), "{}", limit.name());
     }
 }
