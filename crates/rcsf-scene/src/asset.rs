@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::DAffine3;
 
-use crate::{Clip, Image, Material, Mesh, MeshId, NodeId, Sampler, SkinId, SourceSpace, Texture, Transform};
+use crate::{
+    Clip, Expression, Image, Material, Mesh, MeshId, NodeId, Sampler, SkinId, SourceSpace, Texture, Transform,
+};
 
 /// The glTF JSON of an item that has no typed field: `extras`, extensions and unknown keys.
 /// Ids are stable, so the indices in it stay true.
@@ -39,6 +41,8 @@ pub struct Asset {
     pub space: SourceSpace,
     /// The joint map that the file itself states.
     pub declared_map: Option<DeclaredMap>,
+    /// The facial expressions that the file itself states. Their JSON stays in `extra`, and is what is written.
+    pub expressions: Vec<Expression>,
     /// Binary data that only unread JSON refers to.
     pub carried: Carried,
     /// The rest of the file's top level: cameras, VRM data, the `asset` object and so on.

@@ -81,6 +81,16 @@ impl Asset {
             )?;
             require(texture.sampler.is_none_or(|id| id.0 < self.samplers.len()), "its sampler does not exist")
         })?;
+        each("expression", &self.expressions, |expression| {
+            let is_sound = |shape: &crate::ExpressionShape| {
+                let mesh = self.meshes.get(shape.mesh.0);
+                mesh.is_some_and(|mesh| shape.morph < mesh.morph_count()) && shape.weight.is_finite()
+            };
+            require(
+                expression.shapes.iter().all(is_sound),
+                "a morph target does not exist, or its weight is not finite",
+            )
+        })?;
         let mut declared = self.declared_map.iter().flat_map(|map| &map.joints);
         require(
             declared.all(|(_, node)| is_node(node)),

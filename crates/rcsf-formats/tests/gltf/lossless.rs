@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 use rcsf_formats::Format;
-use rcsf_scene::{Axis, Budget, ErrorKind, NodeId, Report, SourceSpace, Target};
+use rcsf_scene::{
+    Axis, Budget, ErrorKind, Expression, ExpressionShape, MeshId, NodeId, Report, SourceSpace, Target,
+};
 use serde_json::{Value, json};
 
 use crate::fixture::{CORNERS, F32, Gltf, U8, character, round_trip, write};
@@ -175,6 +177,35 @@ fn a_vrm_declares_its_bones_and_facing_and_is_not_turned() {
         assert_eq!(map.joints, [("hips".to_owned(), NodeId(1)), ("spine".to_owned(), NodeId(2))]);
         assert_eq!((report.findings(), &asset.carried), (&[][..], &Default::default()));
         assert_eq!(resolved(&Gltf::open(&write(&asset, "a.vrm")[0].bytes)), resolved(&file));
+    }
+}
+
+#[test]
+fn a_vrm_s_expressions_are_read_and_binds_that_lead_nowhere_are_passed_over() {
+    let mut file = Gltf::triangle();
+    let positions = file.primitive()["attributes"]["POSITION"].clone();
+    file.primitive()["targets"] = json!([{ "POSITION": positions }, { "POSITION": positions }]);
+    let binds = |owner: &str, half: f64| {
+        Vec::from(
+            [(0, 1), (0, 2), (9, 0), (-1, -1)]
+                .map(|(on, index)| json!({ owner: on, "index": index, "weight": half })),
+        )
+    };
+    let old = json!({ "blendShapeMaster": { "blendShapeGroups": [
+        { "name": "Shut", "presetName": "blink", "binds": binds("mesh", 50.0) },
+        { "name": "Smug", "presetName": "unknown" },
+    ] } });
+    let new = json!({ "expressions": {
+        "preset": { "blink": { "morphTargetBinds": binds("node", 0.5) } },
+        "custom": { "Smug": {} },
+    } });
+    for (extension, json) in [("VRM", old), ("VRMC_vrm", new)] {
+        file.json["extensions"] = json!({ extension: json });
+        let (asset, _) = file.read();
+        let shapes = vec![ExpressionShape { mesh: MeshId(0), morph: 1, weight: 0.5 }];
+        let smug = Expression { name: "Smug".into(), shapes: Vec::new() };
+        assert_eq!(asset.expressions, [Expression { name: "blink".into(), shapes }, smug]);
+        assert_eq!(asset.extra["extensions"], file.json["extensions"]);
     }
 }
 

@@ -56,6 +56,7 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
 
     asset.space = SourceSpace { forward: vrm::forward(&root), ..SourceSpace::METRES_Y_UP };
     asset.declared_map = vrm::declared_map(&root, asset.nodes.len(), repairs);
+    asset.expressions = vrm::expressions(&root, &asset);
     nest(&mut root, "buffers", storage.unread_of_buffers(repairs));
     asset.extra = root;
     asset.carried = carry::carried(&asset, &accessors, repairs)?;
