@@ -3,16 +3,20 @@
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
 mod clip;
+mod face;
 mod fidelity;
 mod kinematics;
+mod reduce;
 mod retargeter;
 mod rig;
 mod soles;
 
 pub use clip::{ClipOptions, retarget_clip};
+pub use face::transfer_morphs;
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,
     SlideFigures, fidelity, motion_start,
 };
+pub use reduce::{Reduction, reduce_keys};
 pub use retargeter::Retargeter;
 pub use rig::Rig;

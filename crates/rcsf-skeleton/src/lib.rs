@@ -4,11 +4,13 @@
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
 mod axes;
+mod face;
 mod joint;
 mod known;
 mod name;
 mod tree;
 
+pub use face::FaceShape;
 pub use joint::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Segment, Side};
 pub use known::KnownRig;
 pub use name::NotAJoint;

@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use rcsf_scene::{Asset, NodeId};
 use rcsf_skeleton::{Finger, Joint, KnownRig, Part, Side};
 
-use tokens::{strip_shared_affixes, tokens};
+use tokens::strip_shared_affixes;
+pub use tokens::{is_number, tokens};
 use words::Dictionary;
 pub use words::Word;
 

@@ -1,9 +1,9 @@
 //! Retargets a whole clip: chooses its keys, plays it through the Retargeter, and records the result.
 
-pub mod player;
-mod recorder;
+pub(crate) mod player;
+pub(crate) mod recorder;
 pub mod scout;
-mod timeline;
+pub(crate) mod timeline;
 
 use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, Report, Result, Target};
 
