@@ -9,7 +9,7 @@ use rcsf_skeleton::{Joint, Part, Side};
 use serde::Serialize;
 
 use crate::posing::Posed;
-use crate::{Flesh, LimbKind, RestPose};
+use crate::{Flesh, Follower, LimbKind, RestPose};
 
 /// A reason for taking a node to be a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,6 +52,7 @@ pub struct Match {
 pub struct Humanoid {
     pub(crate) joints: BTreeMap<Joint, Match>,
     pub(crate) roles: Vec<Option<Joint>>,
+    pub(crate) followers: Vec<Follower>,
     pub(crate) family: Option<&'static str>,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) flesh: Arc<[Flesh]>,
@@ -96,6 +97,11 @@ impl Humanoid {
     /// A limb's wrist or ankle, as a node and a point in its space. Some rigs have no joint there.
     pub fn limb_end(&self, kind: LimbKind, side: Side) -> (NodeId, DVec3) {
         self.posed.limbs[kind as usize][side as usize].end
+    }
+
+    /// Its IK targets.
+    pub fn followers(&self) -> &[Follower] {
+        &self.followers
     }
 
     /// The name of the known rig that it is, such as `mixamo`.
@@ -160,6 +166,7 @@ impl Humanoid {
 
     /// Follows its Asset through [`Asset::convert_space`](rcsf_scene::Asset::convert_space).
     pub(crate) fn convert_space(&mut self, turn: DQuat, scale: f64) {
+        self.followers.iter_mut().for_each(|follower| follower.offset.position *= scale);
         let posed = &mut self.posed;
         posed.t_pose.iter_mut().chain(&mut posed.modelled).for_each(|placement| placement.position *= scale);
         posed.limbs.as_flattened_mut().iter_mut().for_each(|limb| limb.end.1 *= scale);

@@ -54,7 +54,16 @@ pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Rep
     let posed = posing::pose(&survey, &hierarchy, &body, &found, report)?;
     let declared = asset.declared_map.as_ref().and_then(|map| rcsf_skeleton::KnownRig::named(&map.standard));
     let family = declared.or(survey.names.family).map(|rig| rig.name);
-    Ok(Humanoid { joints: found.joints, roles: found.roles, family, hierarchy, flesh: survey.flesh, posed })
+    let followers = parts::followers(&survey, &body, &found);
+    Ok(Humanoid {
+        followers,
+        joints: found.joints,
+        roles: found.roles,
+        family,
+        hierarchy,
+        flesh: survey.flesh,
+        posed,
+    })
 }
 
 /// As [`identify`], and then converts an Asset whose unit or up axis is unknown to metres and +Y, by the

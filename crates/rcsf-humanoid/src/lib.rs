@@ -18,6 +18,7 @@ pub use humanoid::{Evidence, Humanoid, Match};
 pub use identify::{identify, identify_and_settle};
 pub use map::JointMap;
 pub use names::{is_number, tokens};
+pub use parts::Follower;
 pub use posing::{RestKind, RestPose};
 pub use search::LimbKind;
 pub use survey::Flesh;

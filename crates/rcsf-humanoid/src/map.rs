@@ -18,7 +18,7 @@ pub struct JointMap {
 }
 
 impl JointMap {
-    /// Looks nodes up by their labels. A joint wins over a mesh of the same name, then the earlier node.
+    /// Looks nodes up by their labels. An index wins over a name, a joint over a mesh of the same name, then the earlier node.
     #[doc(hidden)]
     pub fn finder(asset: &Asset) -> impl Fn(&str) -> Result<NodeId> + '_ {
         let flags = asset.joint_flags();
@@ -29,7 +29,7 @@ impl JointMap {
         move |label| {
             let by_index =
                 || label.strip_prefix('#')?.parse().ok().filter(|&i| i < asset.nodes.len()).map(NodeId);
-            by_name.get(label).copied().or_else(by_index).ok_or_else(|| {
+            by_index().or(by_name.get(label).copied()).ok_or_else(|| {
                 invalid(format!("the joint map names the node {label:?}, which the file does not have"))
                     .with_remedy(
                         "Run `rcsf inspect` with --save-map for a map that lists the file's own names",

@@ -6,6 +6,8 @@ use rcsf_scene::Asset;
 /// One end of a transfer.
 #[derive(Clone, Copy, Debug)]
 pub struct Rig<'a> {
+    /// Its file, for messages.
+    pub name: &'a str,
     /// The scene.
     pub asset: &'a Asset,
     /// The body in it.

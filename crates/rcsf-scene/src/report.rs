@@ -103,6 +103,14 @@ impl Report {
         self.findings.push(Finding { code: code.1, kind: code.0, file: None, message: message.into() });
     }
 
+    /// As [`Report::add`], naming the file.
+    #[doc(hidden)]
+    pub fn add_for(&mut self, file: &str, code: Code, message: impl Into<String>) {
+        let mut one = Self::default();
+        one.add(code, message);
+        self.absorb(one, file);
+    }
+
     /// Appends another report's findings, naming `file` in those that name none. Those that are here
     /// already are passed over, since one file may be both the motion and the character.
     #[doc(hidden)]

@@ -27,6 +27,11 @@ impl KnownRig {
         "bandai-namco" "poser" "humanik"
     };
 
+    /// What the rig's own tools put before every name, where that alone tells it from similar rigs.
+    pub fn prefix(&self) -> Option<&'static str> {
+        (self.name == "mixamo").then_some("mixamorig")
+    }
+
     /// The rig of this name.
     pub fn named(name: &str) -> Option<&'static KnownRig> {
         Self::ALL.iter().find(|rig| rig.name == name)

@@ -20,6 +20,7 @@ pub struct Asset {
     /// Searched for when first needed, since a plain conversion never asks.
     pub(crate) body: OnceLock<Arc<Identified>>,
     pub(crate) report: Report,
+    pub(crate) clip_reports: Vec<crate::ClipReport>,
     /// The files that it was made from, which saving must not replace.
     pub(crate) inputs: Vec<PathBuf>,
 }
@@ -45,8 +46,18 @@ impl Identified {
 
 impl Asset {
     pub(crate) fn new(name: &str, format: Option<Format>, scene: rcsf_scene::Asset) -> Self {
-        let (map, body, report, inputs) = Default::default();
-        Self { name: name.to_owned(), format, declared: scene.space, scene, map, body, report, inputs }
+        let (map, body, report, clip_reports, inputs) = Default::default();
+        Self {
+            name: name.to_owned(),
+            format,
+            declared: scene.space,
+            scene,
+            map,
+            body,
+            report,
+            clip_reports,
+            inputs,
+        }
     }
 
     /// The built-in body: a skinned figure 1.75 m tall, with fingers, on the RCSF skeleton.
@@ -124,7 +135,7 @@ impl Asset {
     pub(crate) fn rig(&self, budget: &Budget) -> Result<Rig<'_>> {
         let body =
             self.identified(budget)?.humanoid.as_ref().map_err(|error| error.clone().in_file(&self.name))?;
-        Ok(Rig { asset: &self.scene, body, map: &self.map })
+        Ok(Rig { name: &self.name, asset: &self.scene, body, map: &self.map })
     }
 
     /// Its report, with what the search for its humanoid found.

@@ -25,6 +25,7 @@ mod asset;
 mod compare;
 mod folder;
 mod inspect;
+mod live;
 mod load;
 mod map_file;
 mod preview;
@@ -33,7 +34,10 @@ mod save;
 
 pub use asset::Asset;
 pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
+/// The vectors and quaternions in a [`Transform`].
+pub use glam;
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
+pub use live::Retargeter;
 pub use load::{LoadOptions, find_inputs, load, load_bytes};
 pub use map_file::{load_map, parse_map};
 pub use preview::{PreviewOptions, preview};
@@ -42,9 +46,10 @@ pub use rcsf_humanoid::{Evidence, JointMap, RestKind};
 pub use rcsf_motion::{
     AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,
 };
+pub use rcsf_motion::{Corrections, RootMotion, TransferOptions};
 pub use rcsf_scene::{
-    Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result,
+    Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result, Transform,
 };
 pub use rcsf_skeleton::{Joint, NotAJoint, Side};
-pub use retarget::{RetargetOptions, retarget};
+pub use retarget::{ClipReport, RetargetOptions, retarget};
 pub use save::{Output, SaveOptions};

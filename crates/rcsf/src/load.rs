@@ -53,34 +53,38 @@ pub fn load_bytes(
     budget: &Budget,
 ) -> Result<Asset> {
     let read = || {
+        let (format, mut report) = (Format::to_read(name)?, Report::default());
+        let mut asset = Asset::new(name, Some(format), format.read(bytes, side_files, budget, &mut report)?);
+        asset.report.absorb(report, name);
+        if format == Format::Bvh {
+            let stem = asset.stem();
+            asset.scene.clips.iter_mut().for_each(|clip| clip.name.clone_from(&stem));
+        }
+        asset.corrected(options, budget)
+    };
+    read().map_err(|error| error.in_file(name))
+}
+
+impl Asset {
+    /// The same with the corrections that loading takes, for an asset that came from no file.
+    pub fn corrected(mut self, options: &LoadOptions, budget: &Budget) -> Result<Self> {
         if let Some(unit) = options.unit.filter(|unit| !UNITS.contains(unit)) {
             let error = Error::new(ErrorKind::InvalidOption, format!("a unit cannot be {unit} m long"));
             return Err(error.with_remedy("Give its length in metres, such as 0.01"));
         }
-        let (format, mut report) = (Format::to_read(name)?, Report::default());
-        let mut scene = format.read(bytes, side_files, budget, &mut report)?;
-        scene.settle_space(&Hierarchy::new(&scene.nodes)?, options.unit, options.up);
-
-        let mut asset = Asset::new(name, Some(format), scene);
-        asset.map = options.map.clone();
-        if asset.declared.unit.is_none() || asset.declared.up.is_none() {
-            let settle = |report: &mut Report| {
-                rcsf_humanoid::identify_and_settle(&mut asset.scene, &asset.map, budget, report)
-            };
-            let found = Identified::from_search(settle)?;
-            report.absorb(found.report.clone(), name);
-            asset.body = found.into();
+        self.scene.settle_space(&Hierarchy::new(&self.scene.nodes)?, options.unit, options.up);
+        (self.declared.unit, self.declared.up) =
+            (options.unit.or(self.declared.unit), options.up.or(self.declared.up));
+        (self.map, self.body) = (options.map.clone(), Default::default());
+        if self.scene.space.unit.is_none() || self.scene.space.up.is_none() {
+            let found = Identified::from_search(|report| {
+                rcsf_humanoid::identify_and_settle(&mut self.scene, &self.map, budget, report)
+            })?;
+            self.report.absorb(found.report.clone(), &self.name);
+            self.body = found.into();
         }
-        if let ([clip], stem) = (&asset.scene.clips[..], asset.stem())
-            && clip.name.is_empty()
-            && format == Format::Bvh
-        {
-            asset.scene.clips[0].name = stem;
-        }
-        asset.report.absorb(report, name);
-        Ok(asset)
-    };
-    read().map_err(|error| error.in_file(name))
+        Ok(self)
+    }
 }
 
 /// The path itself or, for a folder, every file below it in a format that rcsf reads, in the order of their names.

@@ -3,8 +3,12 @@
 use std::collections::HashSet;
 
 use rcsf_humanoid::LimbKind;
-use rcsf_motion::{ClipOptions, Retargeter, Rig};
+use rcsf_motion::{
+    Alignment, ClipOptions, Corrections, Coverage, Fidelity, JointChanges, Pipeline, Rig, RootMotion,
+    TransferOptions,
+};
 use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, Report, Result};
+use serde::Serialize;
 
 use crate::Asset;
 use crate::asset::require_clips;
@@ -22,10 +26,61 @@ const OFF_THE_FLOOR: f64 = 0.1;
 pub struct RetargetOptions {
     /// The names of the clips to take. Empty means all.
     pub clips: Vec<String>,
+    /// Seconds from each clip's start at which to begin.
+    pub start: Option<f64>,
+    /// Seconds from each clip's start at which to stop.
+    pub end: Option<f64>,
     /// Keys a second. `None` keeps each source's own spacing.
     pub fps: Option<f64>,
-    /// Transfers rotations and hip travel only, with no correction.
+    /// Transfers rotations and hip travel only: turns off every correction, whatever `transfer` says.
     pub exact: bool,
+    /// Corrections, root motion, mirroring and arm spacing.
+    pub transfer: TransferOptions,
+}
+
+impl RetargetOptions {
+    fn check(&self) -> Result<()> {
+        let invalid = |cause: String, remedy: String| {
+            Err(Error::new(ErrorKind::InvalidOption, cause).with_remedy(remedy))
+        };
+        let (start, end) = (self.start.unwrap_or(0.0), self.end.unwrap_or(f64::MAX));
+        match self.fps {
+            Some(fps) if !RATES.contains(&fps) => invalid(
+                format!("a clip cannot have {fps} keys a second"),
+                format!("Give a rate from {} to {}", RATES.start(), RATES.end()),
+            ),
+            _ if !(0.0..=end).contains(&start) => invalid(
+                "the range starts before 0 or after its end".into(),
+                "Give seconds from the clip's start, as in 1.5..4".into(),
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What became of one clip.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClipReport {
+    /// Its name in the result.
+    pub name: String,
+    /// The file that it came from.
+    pub source: String,
+    /// From its first key to its last.
+    pub seconds: f32,
+    /// Whether it ends in the pose that it starts in.
+    pub loops: bool,
+    /// The joints that both rigs have, and those that only one has.
+    pub joints: JointChanges,
+    /// How well it repeats its source, measured on a sample of its frames.
+    pub fidelity: Fidelity,
+}
+
+impl Asset {
+    /// What became of each clip that [`retarget`] added to it.
+    pub fn clip_reports(&self) -> &[ClipReport] {
+        &self.clip_reports
+    }
 }
 
 /// The character as it was, with each clip of the motions appended and starting at time 0.
@@ -37,35 +92,36 @@ pub fn retarget<'a>(
     options: &RetargetOptions,
     budget: &Budget,
 ) -> Result<Asset> {
-    if let Some(fps) = options.fps.filter(|fps| !RATES.contains(fps)) {
-        let error = Error::new(ErrorKind::InvalidOption, format!("a clip cannot have {fps} keys a second"));
-        return Err(error.with_remedy(format!("Give a rate from {} to {}", RATES.start(), RATES.end())));
-    }
+    options.check()?;
     let motions: Vec<&Asset> = motions.into_iter().collect();
     if motions.is_empty() {
         return Err(Error::new(ErrorKind::NoMotion, "no motion was given")
             .with_remedy("Give a file that holds a clip"));
     }
     require_clips(&options.clips, &motions)?;
+    let rooted =
+        (options.transfer.root_motion == RootMotion::Extract).then(|| onto.with_root(budget)).transpose()?;
+    let onto = rooted.as_ref().unwrap_or(onto);
     let target = onto.rig(budget)?;
     let mut result = Asset { report: onto.full_report(budget)?, ..onto.clone() };
-    note_floor(target, &onto.name, &mut result.report);
+    note_floor(target, &mut result.report);
 
     let mut names: HashSet<String> = result.scene.clips.iter().map(|clip| clip.name.clone()).collect();
     let mut keys = 0;
     for motion in motions {
         let mut report = Report::default();
-        let clips = retarget_file(motion, target, options, budget, &mut report)
-            .map_err(|error| error.in_file(&motion.name))?;
-        for mut clip in clips {
+        let clips = retarget_file(motion, target, options, budget, &mut report);
+        for (mut clip, mut done) in clips.map_err(|error| error.in_file(&motion.name))? {
             keys += clip.tracks.iter().map(|track| track.times.len() as u64).sum::<u64>();
             budget.check(Limit::Keys, keys)?;
-            let numbered = (2..).map(|number| format!("{} {number}", clip.name));
-            clip.name = std::iter::once(clip.name.clone())
+            let numbered = (2..).map(|number| format!("{} {number}", done.name));
+            clip.name = std::iter::once(done.name.clone())
                 .chain(numbered)
                 .find(|name| names.insert(name.clone()))
                 .unwrap_or_default();
+            done.name.clone_from(&clip.name);
             result.scene.clips.push(clip);
+            result.clip_reports.push(done);
         }
         result.report.absorb(motion.full_report(budget)?, &motion.name);
         result.report.absorb(report, &motion.name);
@@ -80,7 +136,7 @@ fn retarget_file(
     options: &RetargetOptions,
     budget: &Budget,
     report: &mut Report,
-) -> Result<Vec<Clip>> {
+) -> Result<Vec<(Clip, ClipReport)>> {
     let source = motion.rig(budget)?;
     if motion.scene.clips.iter().all(|clip| clip.tracks.is_empty()) {
         let error = Error::new(ErrorKind::NoMotion, "it holds no motion");
@@ -88,29 +144,46 @@ fn retarget_file(
             "Give the clip first and the character after --onto, or export it again with its animation",
         ));
     }
-    let mut retargeter = Retargeter::new(source, target, false, report)?;
-    let clip_options = ClipOptions { fps: options.fps };
+    let mut transfer = options.transfer;
+    if options.exact {
+        transfer.corrections = Corrections::NONE;
+    }
+    let mut pipeline = Pipeline::new(source, target, &transfer, report)?;
+    let part = ClipOptions { fps: options.fps, range: (options.start, options.end) };
     let takes = motion.clips_named(&options.clips).filter(|(_, clip)| !clip.tracks.is_empty());
     let retarget_take = |(index, clip): (usize, &Clip)| {
-        let done = rcsf_motion::retarget_clip(
-            &mut retargeter,
-            [source, target],
-            clip,
-            &clip_options,
-            budget,
-            report,
-        )?;
+        let done = rcsf_motion::retarget_clip(&mut pipeline, [source, target], clip, &part, budget, report)?;
         let take = (motion.scene.clips.len() > 1).then(|| format!("_{}", motion.clip_name(index)));
-        Ok(Clip { name: motion.stem() + &take.unwrap_or_default(), ..done })
+        let name = motion.stem() + &take.unwrap_or_default();
+        let (mirrored, ignore_travel) = (transfer.mirror, transfer.root_motion == RootMotion::InPlace);
+        let alignment = Alignment { source_start: done.span.0, result_start: 0.0, mirrored, ignore_travel };
+        let fidelity = rcsf_motion::fidelity(
+            [source, target],
+            [clip, &done.clip],
+            &alignment,
+            Coverage::Sample,
+            budget,
+        )?;
+        let joints = JointChanges::between(source.body, target.body, mirrored);
+        let summary = ClipReport {
+            name,
+            source: motion.name.clone(),
+            seconds: done.clip.duration(),
+            loops: done.loops,
+            joints,
+            fidelity,
+        };
+        Ok((done.clip, summary))
     };
     takes.map(retarget_take).collect()
 }
 
-fn note_floor(target: Rig<'_>, file: &str, report: &mut Report) {
+fn note_floor(target: Rig<'_>, report: &mut Report) {
     let limit = OFF_THE_FLOOR * target.body.limb_length(LimbKind::Leg);
     if let Some(height) = target.body.rest_pose().sole_height.filter(|height| height.abs() > limit) {
-        let mut own = Report::default();
-        own.add(STANDS_ON_FLOOR, format!("it rests with its soles at height {height:.2} m, and the new clips stand it on the floor at 0"));
-        report.absorb(own, file);
+        let message = format!(
+            "it rests with its soles at height {height:.2} m, and the new clips stand it on the floor at 0"
+        );
+        report.add_for(target.name, STANDS_ON_FLOOR, message);
     }
 }

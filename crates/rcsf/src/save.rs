@@ -1,7 +1,7 @@
 //! From an [`Asset`] to files. An output is written whole or not at all, and never replaces an input.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rcsf_formats::{Format, OutputFile};
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
@@ -15,26 +15,43 @@ use crate::folder::{io_error, parent_folder};
 pub struct SaveOptions {
     /// Replaces files that exist. An input is never replaced.
     pub force: bool,
+    /// More files that count as inputs, such as joint maps.
+    pub inputs: Vec<PathBuf>,
 }
 
 impl SaveOptions {
-    /// Refuses a path that exists and may not be replaced, so that a caller can fail before long work.
+    /// Refuses a path that may not be written, so that a caller can fail before long work.
     pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let refusal = |cause: &str, remedy: &str| {
-            Err(Error::new(ErrorKind::WouldOverwrite, cause).with_remedy(remedy).in_file(path.display()))
-        };
-        match path.symlink_metadata() {
-            Ok(_) if path.is_dir() => refusal("it is a folder", "Give the name of a file"),
-            Ok(_) if !path.is_file() && path.exists() => {
-                refusal("it is a device or a pipe", "Give the name of a file")
-            }
-            Ok(_) if !self.force => {
-                refusal("it exists already", "Add --force to replace it, or choose another name")
-            }
-            _ => Ok(()),
-        }
+        self.check_against(path.as_ref(), &[])
     }
+
+    fn check_against(&self, path: &Path, more_inputs: &[PathBuf]) -> Result<()> {
+        let real = real_path(path);
+        let (cause, remedy) = match real.metadata() {
+            Err(_) if path.symlink_metadata().is_err() => return Ok(()),
+            Ok(found) if !found.is_file() => ("it is a folder or a device", "Give the name of a file"),
+            _ if self.inputs.iter().chain(more_inputs).any(|input| real_path(input) == real) => (
+                "it is one of the inputs, which are never replaced",
+                "Choose another name or folder for the output",
+            ),
+            _ if self.force => return Ok(()),
+            _ => ("it exists already", "Add --force to replace it, or choose another name"),
+        };
+        Err(Error::new(ErrorKind::WouldOverwrite, cause).with_remedy(remedy).in_file(path.display()))
+    }
+}
+
+/// Where a path leads once the folders that it names have been made.
+fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    absolute.components().fold(PathBuf::new(), |mut real, component| {
+        if component == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(component);
+        }
+        real.canonicalize().unwrap_or(real)
+    })
 }
 
 /// A result in memory, ready to be saved.
@@ -77,19 +94,7 @@ impl Output {
         let path = path.as_ref();
         let sides = self.files.iter().skip(1).map(|file| path.with_file_name(&file.name));
         let paths: Vec<PathBuf> = std::iter::once(path.to_owned()).chain(sides).collect();
-        for path in &paths {
-            let real = path.canonicalize().ok();
-            if real.is_some() && self.inputs.iter().any(|input| input.canonicalize().ok() == real) {
-                let error = Error::new(
-                    ErrorKind::WouldOverwrite,
-                    "it is one of the inputs, which are never replaced",
-                );
-                return Err(error
-                    .with_remedy("Choose another name or folder for the output")
-                    .in_file(path.display()));
-            }
-            options.check(path)?;
-        }
+        paths.iter().try_for_each(|path| options.check_against(path, &self.inputs))?;
 
         let folder = parent_folder(path);
         std::fs::create_dir_all(folder).map_err(|error| io_error(&error, "made", folder))?;

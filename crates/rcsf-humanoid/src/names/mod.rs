@@ -56,7 +56,7 @@ impl Meaning {
 
     /// Whether it marks the node as something other than a joint of the body.
     pub fn is_auxiliary(&self) -> bool {
-        self.listed.is_none() && [Word::Helper, Word::Accessory].iter().any(|&word| self.says(word))
+        self.listed.is_none() && [Word::Ik, Word::Helper, Word::Accessory].iter().any(|&word| self.says(word))
     }
 
     /// Whether it names a part of the body.
@@ -123,11 +123,14 @@ impl Names {
             read.meanings[*node].words = dictionary.read(name);
             by_key.entry(name.concat()).or_default().push(*node);
         }
+        let has_prefix =
+            |prefix: &str| names.iter().any(|(node, _)| asset.nodes[*node].name.starts_with(prefix));
+        let by_prefix = KnownRig::ALL.iter().find(|rig| rig.prefix().is_some_and(has_prefix));
         let nearest = best_known_rig(&by_key);
-        read.family = nearest.filter(|rig| {
+        read.family = by_prefix.or(nearest.filter(|rig| {
             let found = rig.names().filter(|name| by_key.contains_key(&key(name))).count();
             found >= FAMILY_NAMES.min(rig.names().count())
-        });
+        }));
         for (name, joint) in nearest.iter().flat_map(|rig| rig.joints()) {
             for &node in by_key.get(&key(name)).into_iter().flatten() {
                 read.meanings[node].listed = Some(joint);

@@ -20,6 +20,8 @@ pub enum Word {
     Twist,
     /// It marks the end of its parent.
     Tip,
+    /// It is a target for inverse kinematics.
+    Ik,
     /// It is an animator's control or a rigger's helper.
     Helper,
     /// It carries something that is no part of the skeleton.
@@ -34,7 +36,8 @@ const WORDS: &[(Word, &str)] = &[
     (Word::Side(Right), "right r rt rgt 右"),
     (Word::Twist, "twist roll twst 捩"),
     (Word::Tip, "end tip nub leaf headtop site effector 先端"),
-    (Word::Helper, "ik ｉｋ pole target ctrl control controller mch helper share socket slot attach attachment \
+    (Word::Ik, "ik ｉｋ"),
+    (Word::Helper, "pole target ctrl control controller mch helper share socket slot attach attachment \
         corrective compensation orient footsteps tweak"),
     (Word::Accessory, "hair tail skirt wing cape cloth breast bust pec butt belly weapon prop sleeve ribbon rope \
         hood hat coat tongue teeth handslot hind 髪 尻尾 スカート 胸"),

@@ -2,6 +2,7 @@
 
 mod digits;
 mod face;
+mod followers;
 mod limbs;
 mod trunk;
 
@@ -14,6 +15,7 @@ use crate::map::Pins;
 use crate::search::{Body, LimbKind, score};
 use crate::survey::Survey;
 use crate::{Evidence, Match};
+pub use followers::{Follower, followers};
 
 /// The confidence in a joint that follows from its place alone, such as a spine joint or a clavicle.
 const PLAIN: f64 = 0.95;
@@ -110,18 +112,30 @@ impl Assigner<'_> {
         }
     }
 
-    /// Refuses a map that takes away a joint that every body needs, or that puts a limb's joints out of order.
+    /// Refuses a map that takes away a joint that every body needs, or that puts joints out of order.
     fn check(&self) -> Result<()> {
         let fault =
             |cause: String| Error::new(ErrorKind::InvalidOption, cause).with_remedy("Correct the joint map");
-        let limbs = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.parts(side)));
-        for chain in limbs.map(|[upper, lower, _]| [Part::Hips, upper, lower]) {
-            let nodes = chain.map(|part| {
-                self.node(part).ok_or_else(|| fault(format!("no node is left for {}", Joint::new(part))))
-            });
-            let [_, upper, lower] = nodes.into_iter().collect::<Result<Vec<_>>>()?[..] else { continue };
-            if !self.survey.tree.contains(upper, lower) {
-                return Err(fault(format!("{} is not below {}", Joint::new(chain[2]), Joint::new(chain[1]))));
+        let node = |part: Part| {
+            self.node(part).ok_or_else(|| fault(format!("no node is left for {}", Joint::new(part))))
+        };
+        let (tree, hips) = (&self.survey.tree, node(Part::Hips)?);
+        let below = |above: Part, part: Part| match self.node(part) {
+            Some(own) if !tree.contains(node(above)?, own) => {
+                Err(fault(format!("{} is not below {}", Joint::new(part), Joint::new(above))))
+            }
+            _ => Ok(()),
+        };
+        below(Part::Hips, Part::Head)?;
+        for [upper, lower, end] in
+            LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.parts(side)))
+        {
+            node(lower)?;
+            below(Part::Hips, upper)?;
+            below(upper, lower)?;
+            // A hand or foot may hang from the root, but from no other part of the body.
+            if self.node(end).is_some_and(|end| tree.contains(hips, end) || tree.contains(end, hips)) {
+                below(lower, end)?;
             }
         }
         Ok(())

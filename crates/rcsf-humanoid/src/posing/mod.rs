@@ -9,7 +9,7 @@ mod stance;
 mod straighten;
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Axis, Code, Error, Hierarchy, NodeId, Placement, Report, Result};
+use rcsf_scene::{Axis, Code, Error, Hierarchy, NodeId, Placement, Report, Result, rotation_angle};
 use rcsf_skeleton::{Part, Side};
 
 use crate::geometry::degrees_between;
@@ -25,6 +25,9 @@ const NOT_UPRIGHT: Code = Code::warning("not-upright");
 
 /// Arms within this many degrees of level make a T-pose, and past the second figure they hang down.
 const ARM_DROOP: [f64; 2] = [15.0, 70.0];
+
+/// Joints whose turns differ by fewer degrees than this have moved as one.
+const SAME_TURN: f64 = 0.5;
 
 /// The kind of pose that a rig's nodes rest in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -111,7 +114,7 @@ pub fn pose(
     let rest = subject.stance(&survey.rest);
     let authored = subject.authored_pose(&rest);
     let up = subject.up_axis(authored.as_ref().map(|(_, stance)| stance));
-    let modelled = match authored.clone().or_else(|| subject.calibration_frame()) {
+    let modelled = match authored.or_else(|| subject.calibration_frame()) {
         Some((pose, stance)) => Figure::new(&subject, &tree, hierarchy, pose, stance.to_body),
         None if survey.frames.len() > 1 => {
             report.add(
@@ -134,7 +137,8 @@ pub fn pose(
         );
     }
 
-    let facing = subject.facing(authored.as_ref().map_or(&rest, |(_, stance)| stance), up);
+    let facing =
+        subject.facing(&authored.map_or(rest, |(pose, stance)| subject.placed_as_at_rest(pose, stance)), up);
     let stands =
         rest.is_standing() && degrees_between(rest.to_body.conjugate() * DVec3::Y, up.vector()) < 45.0;
     let rest_in_body = |placement: &Placement| Placement::from_rotation(facing.conjugate()) * *placement;
@@ -173,6 +177,9 @@ fn body_tree(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Result<Hierarchy> 
     let too_high: [&[Part]; 2] = [&[Part::Neck], &[Part::Spine, Part::Chest]];
     for (limbs, too_high) in subject.limbs.iter().zip(too_high) {
         for limb in limbs {
+            if !survey.tree.contains(limb.joints[1], limb.end.0) {
+                parents[limb.end.0] = Some(limb.joints[1]);
+            }
             let lineage: Vec<NodeId> =
                 std::iter::successors(Some(limb.joints[0]), |&node| parents[node]).collect();
             let first = lineage.iter().position(|&node| is(node, too_high));
@@ -215,6 +222,19 @@ impl Subject<'_> {
     fn leg_length(&self) -> f64 {
         let [hip, knee, ankle] = self.limb(LimbKind::Leg, Side::Left).points(&self.survey.rest);
         hip.distance(knee) + knee.distance(ankle)
+    }
+
+    /// The stance of a pose, turned as the rest pose is if that is the same trunk and legs placed at an angle.
+    fn placed_as_at_rest(&self, pose: &[Placement], mut stance: Stance) -> Stance {
+        let turn = |node: NodeId| self.survey.rest[node].rotation * pose[node].rotation.conjugate();
+        let others = Side::BOTH
+            .map(|side| self.limb(LimbKind::Leg, side).end.0)
+            .into_iter()
+            .chain(self.found.node(Part::Head));
+        if others.map(turn).all(|other| rotation_angle(turn(self.hips), other).to_degrees() < SAME_TURN) {
+            stance.to_body *= turn(self.hips).conjugate();
+        }
+        stance
     }
 
     /// The turn from body space to the world: `up`, and the heading of the stance if it stands that way up.

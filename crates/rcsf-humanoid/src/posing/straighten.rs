@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use rcsf_scene::{Axis, NodeId};
 use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Segment, Side};
 
-use super::{Figure, Subject};
+use super::{Figure, LimbNodes, Subject};
 use crate::geometry::{align, arc, degrees_between, quantile};
 use crate::search::{LimbKind, extremity};
 
@@ -50,36 +50,41 @@ impl Poser<'_, '_> {
         self.subject.found.node(part)
     }
 
-    /// Lays both bones of a limb along their T-pose direction, with the hinge between them the right way.
+    /// Lays both bones of a limb along their T-pose direction.
     fn limb(&mut self, kind: LimbKind, side: Side) {
-        let limb = *self.subject.limb(kind, side);
-        let (along, hinge_wanted) = match kind {
-            LimbKind::Arm => (DVec3::X * side.sign(), DVec3::NEG_Y * side.sign()),
-            LimbKind::Leg => (DVec3::NEG_Y, DVec3::X),
-        };
-        let [upper, lower, end] = limb.points(&self.figure.world);
-        let (bone, bend) = (lower - upper, degrees_between(lower - upper, end - lower));
-        let aimed = arc(bone, along);
-        let modelled = Some(bone.cross(end - lower)).filter(|&hinge| {
-            let usual = degrees_between(aimed * hinge, hinge_wanted) < MOST_HINGE_ROLL;
-            bend > LEAST_BEND && (usual || (bend > PLAIN_BEND && kind == LimbKind::Arm))
-        });
-        let hinge = self.hinge_in_motion(kind, side).or(modelled);
-        self.figure
-            .turn(limb.joints[0], hinge.map_or(aimed, |hinge| align([bone, hinge], [along, hinge_wanted])));
+        let (limb, along) =
+            (*self.subject.limb(kind, side), Joint::new(kind.parts(side)[0]).rest_rotation() * DVec3::Y);
+        // Some creatures' knees bend backwards, but an elbow that is plainly bent shows its hinge.
+        self.aim_hinged(&limb, [along, kind.hinge(side)], kind == LimbKind::Arm);
         let [_, lower, end] = limb.points(&self.figure.world);
         self.figure.turn(limb.joints[1], arc(end - lower, along));
     }
 
-    /// The axis that an elbow or knee bends about in the clips of a rig with no skin to go by.
-    fn hinge_in_motion(&self, kind: LimbKind, side: Side) -> Option<DVec3> {
-        let (survey, limb) = (self.subject.survey, self.subject.limb(kind, side));
-        let holder = survey.tree.parent(limb.joints[1]).filter(|_| !survey.has_flesh)?;
+    /// Aims the first of two bones, and rolls it so that the hinge between them lies the wanted way.
+    fn aim_hinged(&mut self, bones: &LimbNodes, wanted: [DVec3; 2], any_roll: bool) {
+        let [upper, lower, end] = bones.points(&self.figure.world);
+        let (bone, bend) = (lower - upper, degrees_between(lower - upper, end - lower));
+        let aimed = arc(bone, wanted[0]);
+        let modelled = Some(bone.cross(end - lower)).filter(|&hinge| {
+            let usual = degrees_between(aimed * hinge, wanted[1]) < MOST_HINGE_ROLL;
+            bend > LEAST_BEND && (usual || (bend > PLAIN_BEND && any_roll))
+        });
+        let hinge = self
+            .hinge_in_motion(bones)
+            .filter(|&hinge| any_roll || degrees_between(aimed * hinge, wanted[1]) < 90.0)
+            .or(modelled);
+        self.figure.turn(bones.joints[0], hinge.map_or(aimed, |hinge| align([bone, hinge], wanted)));
+    }
+
+    /// The axis that two bones bend about in the clips of a rig with no skin to go by.
+    fn hinge_in_motion(&self, bones: &LimbNodes) -> Option<DVec3> {
+        let survey = self.subject.survey;
+        let holder = survey.tree.parent(bones.joints[1]).filter(|_| !survey.has_flesh)?;
         let hinges = survey.frames.iter().filter_map(|pose| {
-            let [upper, lower, end] = limb.points(pose);
+            let [upper, lower, end] = bones.points(pose);
             let hinge = (lower - upper).normalize_or_zero().cross((end - lower).normalize_or_zero());
-            (degrees_between(lower - upper, end - lower) > PLAIN_BEND)
-                .then(|| pose[holder].rotation.conjugate() * hinge)
+            (degrees_between(lower - upper, end - lower) > LEAST_BEND)
+                .then(|| pose[holder].rotation.conjugate() * hinge * hinge.length())
         });
         Some(self.figure.world[holder].rotation * hinges.sum::<DVec3>().try_normalize()?)
     }
@@ -100,9 +105,9 @@ impl Poser<'_, '_> {
                 align([if spokes.len() > 2 { middle } else { along }, back], [outward, DVec3::Y])
             }
             [first, ..] => arc(first, outward),
-            [] => {
-                self.node(Part::Hand(side)).map_or(DQuat::IDENTITY, |hand| self.last_bone_turn(hand, outward))
-            }
+            [] => self
+                .node(Part::Hand(side))
+                .map_or(DQuat::IDENTITY, |hand| self.last_bone_turn(hand, Part::Hand(side).into())),
         };
         match self.node(Part::Hand(side)) {
             Some(hand) => self.figure.turn(hand, turn),
@@ -131,24 +136,38 @@ impl Poser<'_, '_> {
             if !digit.finger.knuckles().contains(&segment) {
                 continue;
             }
-            let wanted = Joint::new(Part::Digit(side, digit, segment)).rest_rotation() * DVec3::Y;
-            let turn = match joints.get(place + 1).filter(|next| next.0 == digit && next.1 != Segment::Tip) {
-                Some(&(_, _, next)) => arc(self.figure.at(next) - self.figure.at(node), wanted),
-                None => self.last_bone_turn(node, wanted),
+            let joint = Joint::new(Part::Digit(side, digit, segment));
+            let (along, hinge) = (joint.rest_rotation() * DVec3::Y, joint.rest_rotation() * DVec3::X);
+            let later = |after: usize| {
+                joints
+                    .get(place + after)
+                    .filter(|next| next.0 == digit && next.1 != Segment::Tip)
+                    .map(|next| next.2)
             };
-            self.figure.turn(node, turn);
+            match (later(1), later(2)) {
+                (Some(next), Some(last)) => self.aim_hinged(
+                    &LimbNodes { joints: [node, next], end: (last, DVec3::ZERO) },
+                    [along, hinge],
+                    false,
+                ),
+                (Some(next), None) => {
+                    self.figure.turn(node, arc(self.figure.at(next) - self.figure.at(node), along))
+                }
+                _ => self.figure.turn(node, self.last_bone_turn(node, joint)),
+            }
         }
     }
 
-    /// Aims a bone that has no joint after it, by its end marker or its flesh, where those can be believed.
-    fn last_bone_turn(&self, node: NodeId, wanted: DVec3) -> DQuat {
-        let survey = self.subject.survey;
+    /// Aims a bone that has no joint after it, by its end marker or the curl of its flesh, where those can be believed.
+    fn last_bone_turn(&self, node: NodeId, joint: Joint) -> DQuat {
+        let (survey, wanted) = (self.subject.survey, joint.rest_rotation() * DVec3::Y);
         let marker =
             survey.longest_child(node).filter(|&marker| survey.is_dead_end(marker) || !survey.has_flesh);
         let by_marker = marker.map(|marker| self.figure.at(marker) - self.figure.at(node));
-        let by_flesh = survey.flesh[node].middle().map(|middle| self.figure.world[node].vector(middle));
         let by_marker =
             by_marker.filter(|&bone| bone != DVec3::ZERO && degrees_between(bone, wanted) < STRAY_MARKER);
+        let by_flesh = survey.flesh[node].middle().map(|middle| self.figure.world[node].vector(middle));
+        let by_flesh = by_flesh.map(|bone| bone.reject_from_normalized(joint.rest_rotation() * DVec3::X));
         let by_flesh =
             by_flesh.filter(|&bone| (PLAIN_CURL..STRAY_MARKER).contains(&degrees_between(bone, wanted)));
         by_marker.or(by_flesh).map_or(DQuat::IDENTITY, |bone| arc(bone, wanted))

@@ -54,6 +54,14 @@ impl LimbKind {
     /// Arms, then legs.
     pub const BOTH: [Self; 2] = [Self::Arm, Self::Leg];
 
+    /// The axis that its elbow or knee bends about in the T-pose.
+    pub fn hinge(self, side: Side) -> DVec3 {
+        match self {
+            Self::Arm => DVec3::NEG_Y * side.sign(),
+            Self::Leg => DVec3::X,
+        }
+    }
+
     /// The limb's three joints, from the trunk outwards.
     pub fn parts(self, side: Side) -> [Part; 3] {
         match self {

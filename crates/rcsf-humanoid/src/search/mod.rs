@@ -89,7 +89,7 @@ impl Body {
 
     /// The body that the survey's pins state, if they name both joints of every limb and a head.
     fn pinned(survey: &Survey<'_>) -> Option<Self> {
-        let node = |part: Part| survey.pins.iter().position(|&pin| pin == Some(part.into())).map(NodeId);
+        let node = |part: Part| survey.pinned(part);
         let limb = |kind: LimbKind, side: Side| {
             let [upper, lower, end] = kind.parts(side).map(node);
             let (upper, lower, end) = (upper?, lower?, end?);
@@ -185,6 +185,10 @@ fn join(survey: &Survey<'_>, views: &[&[Placement]], [arms, legs]: &[Pair; 2]) -
         return None;
     }
     let fork = tree.common_ancestor(arms.fork, legs.fork)?;
+    if survey.pinned(Part::Hips).is_some_and(|hips| !tree.contains(hips, fork) && !tree.contains(fork, hips))
+    {
+        return None;
+    }
     let trunk = mean(views.iter().map(|view| arms.middle(view).distance(legs.middle(view))));
     let square = mean(
         views

@@ -156,6 +156,11 @@ impl<'a> Survey<'a> {
         &self.names.meanings[node]
     }
 
+    /// The node that is already known to be a part's first joint.
+    pub fn pinned(&self, part: Part) -> Option<NodeId> {
+        self.pins.iter().position(|&pin| pin == Some(part.into())).map(NodeId)
+    }
+
     /// How far the node's name, or a pin, speaks for it being `part` on either side.
     pub fn support(&self, node: NodeId, part: Part) -> f64 {
         match self.pins[node] {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rcsf_scene::{Budget, Interpolation, Limit, Result, Track};
+use rcsf_scene::{Budget, Error, ErrorKind, Interpolation, Limit, Result, Track};
 
 /// Keys closer than this, in seconds, are one moment that two tracks rounded differently.
 const SAME_MOMENT: f32 = 1e-4;
@@ -41,6 +41,29 @@ pub fn key_times<'a>(
     times.sort_by(f32::total_cmp);
     times.dedup_by(|later, earlier| *later - *earlier < SAME_MOMENT);
     if curved { subdivided(&times, 1.5 * SPLINE_SPACING, SPLINE_SPACING, budget) } else { Ok(times) }
+}
+
+/// The times within a range of seconds from `origin`, with a key at each end of it.
+pub fn cut(times: &[f32], origin: f32, range: (Option<f64>, Option<f64>)) -> Result<Vec<f32>> {
+    let (first, last) = (times[0], times[times.len() - 1]);
+    let at = |seconds: Option<f64>, otherwise: f32| {
+        let time = seconds.map_or(otherwise, |seconds| origin + seconds as f32);
+        // A key that the user meant, to the precision that they typed it in.
+        times.iter().copied().find(|key| (key - time).abs() < 10.0 * SAME_MOMENT).unwrap_or(time)
+    };
+    if range == (None, None) {
+        return Ok(times.to_vec());
+    }
+    let (start, end) = (at(range.0, first).max(first), at(range.1, last).clamp(first, last));
+    if start > last {
+        let error = Error::new(
+            ErrorKind::InvalidOption,
+            format!("the range starts after the clip's end, at {:.3} s", last - origin),
+        );
+        return Err(error.with_remedy("Give the range in seconds, not in frames"));
+    }
+    let inside = times.iter().copied().filter(|&time| start < time && time < end);
+    Ok(std::iter::once(start).chain(inside).chain(Some(end).filter(|&end| end > start)).collect())
 }
 
 /// The same times, with each gap longer than `longest` cut into even steps of about `spacing`.

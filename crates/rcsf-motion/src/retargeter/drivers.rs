@@ -139,7 +139,11 @@ impl Chain {
         let middles = lengths.iter().scan(0.0, |before, length| {
             Some((std::mem::replace(before, *before + length) + length / 2.0) / total)
         });
-        Self { nodes, middles: middles.collect() }
+        let mut middles: Vec<f64> = middles.collect();
+        // A spine ends in its last bone, which carries the shoulders. A neck ends in the head, after its last.
+        let end = middles.last().copied().filter(|&last| !is_neck && last > 0.0).unwrap_or(1.0);
+        middles.iter_mut().for_each(|middle| *middle /= end);
+        Self { nodes, middles }
     }
 
     /// Gives each bone of `target` the turn at its own place along this chain, which runs between `ends`.
@@ -171,11 +175,14 @@ fn passengers(source: Rig<'_>, target: Rig<'_>) -> Result<Vec<(NodeId, NodeId)>>
     let mut pairs: Vec<_> =
         theirs.iter().filter_map(|(key, node)| Some(((*by_name.get(key)?)?, *node))).collect();
 
-    let named = source.map.pairs.iter().chain(target.map.pairs.iter().map(|(own, other)| (other, own)));
     if !source.map.pairs.is_empty() || !target.map.pairs.is_empty() {
-        let (in_source, in_target) = (JointMap::finder(source.asset), JointMap::finder(target.asset));
-        for (from, to) in named {
-            pairs.push((in_source(from)?, in_target(to)?));
+        let finders = [source, target].map(|rig| (JointMap::finder(rig.asset), rig.name));
+        let find =
+            |rig: usize, label: &str| finders[rig].0(label).map_err(|error| error.in_file(finders[rig].1));
+        for (from, to) in
+            source.map.pairs.iter().chain(target.map.pairs.iter().map(|(own, other)| (other, own)))
+        {
+            pairs.push((find(0, from)?, find(1, to)?));
         }
     }
     Ok(pairs)

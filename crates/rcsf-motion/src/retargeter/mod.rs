@@ -3,32 +3,31 @@
 //! Each joint of the target turns from its T-pose as its source joint has turned from its own, so the
 //! joints' local axes cancel out, and joints that only one side has are passed over.
 
+mod armature;
 pub mod drivers;
 mod source;
 mod twins;
 
 use glam::{DQuat, DVec3, DVec4};
 use rcsf_humanoid::LimbKind;
-use rcsf_scene::{
-    Code, Error, ErrorKind, NodeId, Placement, Report, Result, Target, Transform, rotation_angle,
-};
+use rcsf_humanoid::geometry::best_by;
+use rcsf_scene::{Code, Error, ErrorKind, NodeId, Placement, Report, Result, Target, Transform};
 use rcsf_skeleton::{Part, Side};
 
-use crate::Rig;
-use crate::kinematics::{Kinematics, with_ancestors};
+use crate::kinematics::Kinematics;
+use crate::{Rig, TransferOptions};
+pub use armature::Armature;
 pub use source::SourceView;
 
 const UNEVEN_SCALE: Code = Code::warning("uneven-scale");
 
 /// A scale this uneven above a joint visibly shears its motion, and at the second figure ruins it.
 const UNEVENNESS: [f64; 2] = [1.02, 1.5];
-/// A joint that rests within this many radians of its T-pose is left alone if nothing drives it.
-const AT_REST: f64 = 1e-4;
 
-/// How one node of the target gets its world rotation.
+/// How one bone of the target gets its world rotation.
 #[derive(Clone, Copy, Debug)]
 enum Turn {
-    /// With its parent.
+    /// With its anchor.
     Carried,
     /// A source joint's, times the turn from that joint's T-pose to this one's.
     Follows(NodeId, DQuat),
@@ -36,80 +35,94 @@ enum Turn {
     Blends([(NodeId, DQuat); 2], f64),
 }
 
-/// One node of the target's body.
-#[derive(Clone, Copy, Debug)]
-struct Step {
-    node: NodeId,
-    /// Its parent in the body's own tree. The hips have none.
-    anchor: Option<NodeId>,
-    /// Its parent in the file.
-    parent: Option<NodeId>,
-    /// Its place on its anchor in the T-pose.
-    offset: Placement,
-    turn: Turn,
-    /// Whether its rotation is written, and its translation.
-    writes: [bool; 2],
-}
-
 /// Carries poses from one rig to another. Preparing it does all the matching; applying it never allocates.
 #[derive(Clone, Debug)]
 pub struct Retargeter {
-    /// In the target's body space and at its size.
-    source: Kinematics,
-    /// The source's base with its floor at height zero.
+    /// The source's last pose, in the target's body space and at its size.
+    pub(crate) source: Kinematics,
+    /// The target's, in its body space.
+    pub(crate) pose: Vec<Placement>,
+    pub(crate) armature: Armature,
+    /// For each of the armature's bones.
+    turns: Vec<Turn>,
+    /// The source's base before [`Retargeter::place_source`].
     source_base: Placement,
-    source_thighs: [NodeId; 2],
-    /// In its body space. `steps` keep the body's part up to date; what is above the hips stays at rest.
-    target: Kinematics,
-    target_thighs: [NodeId; 2],
-    steps: Vec<Step>,
+    /// The source's, then the target's.
+    thighs: [[NodeId; 2]; 2],
     /// The pelvis's height when standing: the source's at the target's size, and the target's.
     standing: [f64; 2],
-    /// Replaces `steps` where both rigs are one skeleton.
+    /// Replaces `turns` where both rigs are one skeleton.
     twins: Option<Vec<(NodeId, NodeId)>>,
 }
 
 impl Retargeter {
-    /// Prepares a transfer. With `mirror`, the target does on its left what the source does on its right.
-    pub fn new(source: Rig<'_>, target: Rig<'_>, mirror: bool, report: &mut Report) -> Result<Self> {
-        let view = SourceView::new(source, target.body, mirror);
+    /// Prepares a transfer. It applies none of the corrections, but poses the joints that those need.
+    pub fn new(
+        source: Rig<'_>,
+        target: Rig<'_>,
+        options: &TransferOptions,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let view = SourceView::new(source, target.body, options.mirror);
         if !view.to_target.scale.is_normal() {
-            return Err(Error::new(ErrorKind::NoHumanoid, "a body's legs have no length")
-                .with_remedy("Check its joints with `rcsf inspect`"));
+            let error = Error::new(ErrorKind::NoHumanoid, "a body's legs have no length");
+            return Err(error.with_remedy("Check its joints with `rcsf inspect`"));
         }
-        let twins = if mirror { None } else { twins::twins(source, target) };
-        let steps = steps(&view, target)?;
-        let followed = steps.iter().flat_map(|step| match step.turn {
-            Turn::Carried => vec![],
-            Turn::Follows(node, _) => vec![node],
-            Turn::Blends(nodes, _) => nodes.map(|(node, _)| node).to_vec(),
-        });
-        let read: Vec<NodeId> = followed.chain(limbs_and_trunk(source)).collect();
-        let source_base = view.to_target * source.body.stage().relative(&Placement::IDENTITY);
-        let target_base = target.body.stage().relative(&Placement::IDENTITY);
-        let thighs = |rig: Rig<'_>| Side::BOTH.map(|side| rig.body.limb(LimbKind::Leg, side)[0]);
-        let mut retargeter = Self {
-            source: Kinematics::new(source.body.hierarchy(), source_base, read),
-            source_base,
-            source_thighs: thighs(source),
-            target: Kinematics::new(target.body.hierarchy(), target_base, steps.iter().map(|step| step.node)),
-            target_thighs: thighs(target),
-            steps,
-            standing: [source.body.pelvis(&view.t_pose).y, target.body.pelvis(target.body.t_pose()).y],
-            twins,
+        let drivers = drivers::drivers(&view, target)?;
+        let armature = Armature::new(target, |node| drivers[node].is_some(), options)?;
+        let turn = |node: NodeId| {
+            let from = |own: NodeId| {
+                (own, view.t_pose[own].rotation.conjugate() * target.body.t_pose()[node].rotation)
+            };
+            drivers[node].map_or(Turn::Carried, |driver| match driver.from {
+                [only, other] if only == other => Turn::Follows(only, from(only).1),
+                both => Turn::Blends(both.map(from), driver.share),
+            })
         };
-        retargeter.target.update(&target.asset.rest_pose().locals);
-        if retargeter.twins.is_none() {
-            check_scales(source, &retargeter.source, "the source", report)?;
-            check_scales(target, &retargeter.target, "the character", report)?;
+        // Corrections read the places of the source's trunk and limbs, whether or not those drive anything.
+        let measured = source
+            .body
+            .joints()
+            .filter(|(joint, _)| joint.is_core() || matches!(joint.part(), Part::Toes(_)));
+        let read = drivers
+            .iter()
+            .flatten()
+            .flat_map(|driver| driver.from)
+            .chain(measured.map(|(_, found)| found.node));
+        let source_base = view.to_target * source.body.stage().relative(&Placement::IDENTITY);
+        let retargeter = Self {
+            source: Kinematics::new(source.body.hierarchy(), source_base, read),
+            pose: armature.rest().world.clone(),
+            turns: armature.bones().iter().map(|bone| turn(bone.node)).collect(),
+            armature,
+            source_base,
+            thighs: [source, target].map(|rig| Side::BOTH.map(|side| rig.body.limb(LimbKind::Leg, side)[0])),
+            standing: [source.body.pelvis(&view.t_pose).y, target.body.pelvis(target.body.t_pose()).y],
+            twins: if options.alter_motion() { None } else { twins::twins(source, target) },
+        };
+        if !retargeter.copies() {
+            check_scales(source, &retargeter.source, report)?;
+            check_scales(target, retargeter.armature.rest(), report)?;
         }
         Ok(retargeter)
     }
 
-    /// Sets the height of the floor that the source stands on, along its up axis and in its unit. It starts at 0.
-    pub fn set_source_floor(&mut self, height: f64) {
-        self.source.base.position =
-            self.source_base.position - DVec3::Y * height * self.source_base.scale.abs();
+    /// Whether both rigs are one skeleton, so that poses are copied as they are and need no correction.
+    pub fn copies(&self) -> bool {
+        self.twins.is_some()
+    }
+
+    /// Whether it moves a part that the file hangs elsewhere than the body does, such as a foot under the root.
+    pub fn has_loose_parts(&self) -> bool {
+        !self.copies()
+            && self.armature.outputs().filter(|output| matches!(output, Target::Translation(_))).count() > 1
+    }
+
+    /// Takes the source's floor to be at this height, along its up axis and in its unit, and then moves the
+    /// source by `by` in the target's body space.
+    pub fn place_source(&mut self, floor: f64, by: Placement) {
+        let position = self.source_base.position - DVec3::Y * floor * self.source_base.scale.abs();
+        self.source.base = by * Placement { position, ..self.source_base };
     }
 
     /// Transfers a block of poses. A pose is the local transform of every node of its Asset, and a block is
@@ -118,19 +131,17 @@ impl Retargeter {
     /// # Panics
     /// If the blocks do not hold the same whole number of poses.
     pub fn apply(&mut self, source: &[Transform], target: &mut [Transform]) {
-        let (from, to) = (self.source.world.len(), self.target.world.len());
+        let (from, to) = (self.source.world.len(), self.pose.len());
         assert!(
-            source.len() % from == 0 && source.len() / from * to == target.len(),
+            source.len().is_multiple_of(from) && source.len() / from * to == target.len(),
             "the blocks must hold the same number of poses"
         );
         for (source, target) in source.chunks_exact(from).zip(target.chunks_exact_mut(to)) {
-            self.source.update(source);
-            match &self.twins {
-                Some(twins) => {
-                    twins.iter().for_each(|&(from, to)| target[to] = source[from]);
-                    self.target.update(target);
-                }
-                None => self.transfer(target),
+            if let Some(twins) = &self.twins {
+                twins.iter().for_each(|&(from, to)| target[to] = source[from]);
+            } else {
+                self.transfer(source);
+                self.armature.write(&self.pose, target);
             }
         }
     }
@@ -140,18 +151,9 @@ impl Retargeter {
         let all = |&(_, node): &(NodeId, NodeId)| {
             [Target::Rotation(node), Target::Translation(node), Target::Scale(node)]
         };
-        let written = |step: &Step| {
-            [Target::Rotation(step.node), Target::Translation(step.node)].into_iter().zip(step.writes)
-        };
-        match &self.twins {
-            Some(twins) => twins.iter().flat_map(all).collect(),
-            None => self
-                .steps
-                .iter()
-                .flat_map(written)
-                .filter_map(|(target, writes)| writes.then_some(target))
-                .collect(),
-        }
+        self.twins
+            .as_ref()
+            .map_or_else(|| self.armature.outputs().collect(), |twins| twins.iter().flat_map(all).collect())
     }
 
     /// For each node of the source, whether [`Retargeter::apply`] reads it.
@@ -164,38 +166,31 @@ impl Retargeter {
         read
     }
 
-    fn transfer(&mut self, locals: &mut [Transform]) {
-        let (source, world) = (&self.source.world, &mut self.target.world);
+    /// Poses the source from its local transforms, and the target after it.
+    pub(crate) fn transfer(&mut self, locals: &[Transform]) {
+        self.source.update(locals);
+        let (source, pose) = (&self.source.world, &mut self.pose);
         let followed = |(node, offset): (NodeId, DQuat)| source[node].rotation * offset;
-        for step in &self.steps {
-            let anchor = step.anchor.map_or(Placement::IDENTITY, |anchor| world[anchor]);
-            let rotation = match step.turn {
-                Turn::Carried => anchor.rotation * step.offset.rotation,
+        for (bone, turn) in self.armature.bones().iter().zip(&self.turns) {
+            let anchor = bone.anchor.map_or(Placement::IDENTITY, |anchor| pose[anchor]);
+            let rotation = match *turn {
+                Turn::Carried => anchor.rotation * bone.offset.rotation,
                 Turn::Follows(node, offset) => followed((node, offset)),
                 Turn::Blends([a, b], share) => blend(followed(a), followed(b), share),
             };
-            world[step.node] = Placement {
+            pose[bone.node] = Placement {
                 rotation,
-                position: anchor.point(step.offset.position),
-                scale: anchor.scale * step.offset.scale,
+                position: anchor.point(bone.offset.position),
+                scale: anchor.scale * bone.offset.scale,
             };
         }
 
         let between = |pose: &[Placement], [left, right]: [NodeId; 2]| {
             pose[left].position.midpoint(pose[right].position)
         };
-        let pelvis = between(source, self.source_thighs);
-        let shift =
-            pelvis.with_y(pelvis_height(pelvis.y, self.standing)) - between(world, self.target_thighs);
-        self.steps.iter().for_each(|step| world[step.node].position += shift);
-
-        for step in self.steps.iter().filter(|step| step.writes[0]) {
-            let parent = step.parent.map_or(&self.target.base, |parent| &world[parent]);
-            locals[step.node].set_placement_rotation(parent.rotation.conjugate() * world[step.node].rotation);
-            if step.writes[1] {
-                locals[step.node].translation = parent.local_point(world[step.node].position);
-            }
-        }
+        let pelvis = between(source, self.thighs[0]);
+        let shift = pelvis.with_y(pelvis_height(pelvis.y, self.standing)) - between(pose, self.thighs[1]);
+        self.armature.shift(pose, self.armature.bones()[0].node, shift);
     }
 }
 
@@ -215,66 +210,20 @@ fn blend(a: DQuat, b: DQuat, share: f64) -> DQuat {
     DQuat::from_vec4((a * (1.0 - share) + b * share.copysign(a.dot(b))).normalize())
 }
 
-/// The joints whose places measures and corrections read, whether or not anything drives them.
-fn limbs_and_trunk(rig: Rig<'_>) -> impl Iterator<Item = NodeId> + '_ {
-    let wanted =
-        rig.body.joints().filter(|(joint, _)| joint.is_core() || matches!(joint.part(), Part::Toes(_)));
-    wanted.map(|(_, found)| found.node)
-}
-
-fn steps(source: &SourceView<'_>, target: Rig<'_>) -> Result<Vec<Step>> {
-    let (body, drivers) = (target.body, drivers::drivers(source, target)?);
-    let (tree, hierarchy, t_pose) = (body.tree(), body.hierarchy(), body.t_pose());
-    let nodes = tree.subtree(body.hips());
-    let loose = nodes.iter().copied().filter(|&node| tree.parent(node) != hierarchy.parent(node));
-    let loose_and_parents = loose.flat_map(|node| std::iter::once(node).chain(hierarchy.parent(node)));
-    let driven = nodes.iter().copied().filter(|&node| drivers[node].is_some());
-    let needed = with_ancestors(tree, driven.chain(limbs_and_trunk(target)).chain(loose_and_parents));
-
-    let step = |&node: &NodeId| {
-        let (anchor, parent) = (tree.parent(node).filter(|_| node != body.hips()), hierarchy.parent(node));
-        let offset = anchor.map_or(t_pose[node], |anchor| t_pose[anchor].relative(&t_pose[node]));
-        let from = |source_node: NodeId| {
-            (source_node, source.t_pose[source_node].rotation.conjugate() * t_pose[node].rotation)
-        };
-        let turn = drivers[node].map_or(Turn::Carried, |driver| match driver.from {
-            [only, other] if only == other => Turn::Follows(only, from(only).1),
-            both => Turn::Blends(both.map(from), driver.share),
-        });
-        let moves = anchor.is_none() || anchor != parent;
-        let off_rest =
-            rotation_angle(offset.rotation, target.asset.nodes[node].rest.placement().rotation) > AT_REST;
-        let is_limb = body.role(node).is_some_and(|joint| joint.is_core());
-        Step {
-            node,
-            anchor,
-            parent,
-            offset,
-            turn,
-            writes: [moves || off_rest || is_limb || drivers[node].is_some(), moves],
-        }
-    };
-    Ok(nodes.iter().filter(|&&node| needed[node]).map(step).collect())
-}
-
 /// Rotations do not pass through an uneven scale unchanged, so a joint under one cannot be posed exactly.
-fn check_scales(rig: Rig<'_>, used: &Kinematics, whose: &str, report: &mut Report) -> Result<()> {
+fn check_scales(rig: Rig<'_>, used: &Kinematics, report: &mut Report) -> Result<()> {
     let parents = used.nodes().filter_map(|node| rig.body.hierarchy().parent(node));
     let unevenness = |&node: &NodeId| rig.asset.nodes[node].rest.unevenness();
-    let Some(worst) =
-        rcsf_humanoid::geometry::best_by(parents, unevenness).filter(|node| unevenness(node) > UNEVENNESS[0])
-    else {
+    let Some(worst) = best_by(parents, unevenness).filter(|node| unevenness(node) > UNEVENNESS[0]) else {
         return Ok(());
     };
-    let cause = format!(
-        "{whose}'s node {:?} is scaled unevenly, by {:.2} to 1, which shears the limbs as they turn",
-        rig.asset.node_label(worst),
-        unevenness(&worst)
-    );
-    if unevenness(&worst) > UNEVENNESS[1] {
+    let (label, ratio) = (rig.asset.node_label(worst), unevenness(&worst));
+    let cause = format!("its node {label:?} is scaled unevenly, by {ratio:.2} to 1, which shears its limbs");
+    if ratio > UNEVENNESS[1] {
         return Err(Error::new(ErrorKind::Unsupported, cause)
-            .with_remedy("Apply the scale in a modelling program, and export again"));
+            .with_remedy("Apply the scale in a modelling program, and export again")
+            .in_file(rig.name));
     }
-    report.add(UNEVEN_SCALE, cause);
+    report.add_for(rig.name, UNEVEN_SCALE, cause);
     Ok(())
 }

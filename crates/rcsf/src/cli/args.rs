@@ -1,9 +1,11 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::slice::from_ref;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use rcsf::{Axis, Joint, Limit, PreviewOptions};
+use rcsf::{Axis, Joint, Limit, PreviewOptions, RootMotion};
 
 /// Recognises any humanoid rig and retargets motion onto it, with no set-up.
 #[derive(Parser)]
@@ -40,9 +42,25 @@ pub enum Command {
     Preview(Preview),
 }
 
+impl Command {
+    /// The files that it names to be read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let (files, more, reading) = match self {
+            Self::Inspect(args) => (from_ref(&args.file), [None, None], &args.reading),
+            Self::Retarget(args) => {
+                (&args.motion[..], [Some(&args.onto), args.onto_map.as_ref()], &args.reading)
+            }
+            Self::Convert(args) => (from_ref(&args.input), [None, None], &args.reading),
+            Self::Compare(args) => (from_ref(&args.a), [Some(&args.b), args.b_map.as_ref()], &args.reading),
+            Self::Preview(args) => (&args.file[..], [None, None], &args.reading),
+        };
+        files.iter().chain(more.into_iter().flatten()).chain(&reading.map).cloned().collect()
+    }
+}
+
 /// Corrections to the first file of a command.
 #[derive(Args)]
-#[command(next_help_heading = "Corrections")]
+#[command(next_help_heading = "Corrections to what is read")]
 pub struct Reading {
     /// A TOML file that corrects the automatic joint map
     #[arg(long, value_name = "FILE")]
@@ -83,9 +101,20 @@ pub struct Retarget {
     /// Resample to this many keys a second [default: the source's spacing]
     #[arg(long)]
     pub fps: Option<f64>,
-    /// Transfer rotations and hip travel only, with no correction
+    /// Take only this part of each clip, in seconds; either end may be left out
+    #[arg(long, value_name = "START..END", value_parser = range)]
+    pub range: Option<(Option<f64>, Option<f64>)>,
+    /// What becomes of the travel over the floor
+    #[arg(long, value_name = "HOW", default_value = "keep", value_parser = root_motion())]
+    pub root_motion: RootMotion,
+    /// Swap left and right
     #[arg(long)]
-    pub exact: bool,
+    pub mirror: bool,
+    /// Move hanging arms away from the body, or with a minus towards it
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
+    pub arm_spacing: f64,
+    #[command(flatten)]
+    pub corrections: Corrections,
     #[command(flatten)]
     pub reading: Reading,
     /// As --map, for the character
@@ -97,6 +126,26 @@ pub struct Retarget {
     /// As --up, for the character
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
     pub onto_up: Option<Axis>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Corrections to the motion")]
+pub struct Corrections {
+    /// Transfer rotations and hip travel only, with no correction
+    #[arg(long)]
+    pub exact: bool,
+    /// Do not hold planted feet still and on the floor
+    #[arg(long)]
+    pub no_foot_contact: bool,
+    /// Do not keep touches, or arms out of the body
+    #[arg(long)]
+    pub no_body_contact: bool,
+    /// Do not drive twist joints or share out the forearm's roll
+    #[arg(long)]
+    pub no_twist: bool,
+    /// Do not move IK targets with their hands and feet
+    #[arg(long)]
+    pub no_ik_joints: bool,
 }
 
 #[derive(Args)]
@@ -171,4 +220,21 @@ fn limit(text: &str) -> Result<(Limit, u64), String> {
             Limit::all().map(Limit::name).collect::<Vec<_>>().join(", ")
         )
     })
+}
+
+fn range(text: &str) -> Result<(Option<f64>, Option<f64>), String> {
+    let seconds = |text: &str| if text.is_empty() { Some(None) } else { text.parse().ok().map(Some) };
+    let ends = text.split_once("..").and_then(|(start, end)| seconds(start).zip(seconds(end)));
+    ends.ok_or_else(|| "give seconds, as in 1.5..4, 2.. or ..10".to_owned())
+}
+
+fn root_motion() -> impl TypedValueParser<Value = RootMotion> {
+    const CHOICES: [(&str, RootMotion, &str); 3] = [
+        ("keep", RootMotion::Keep, "The hips carry it"),
+        ("extract", RootMotion::Extract, "A root joint carries it, which is added if there is none"),
+        ("in-place", RootMotion::InPlace, "It is removed"),
+    ];
+    let names = PossibleValuesParser::new(CHOICES.map(|(name, _, help)| PossibleValue::new(name).help(help)));
+    names
+        .map(|name| CHOICES.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default())
 }

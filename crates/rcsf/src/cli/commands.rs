@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rcsf::{
-    Asset, Axis, Budget, LoadOptions, Output, PreviewOptions, Report, Result, RetargetOptions, SaveOptions,
+    Asset, Axis, Budget, Format, LoadOptions, Output, PreviewOptions, Report, Result, RetargetOptions,
+    SaveOptions,
 };
 use serde_json::{Value, json};
 
@@ -29,7 +30,7 @@ pub fn run(cli: &Cli) -> Result<Done> {
     let budget =
         cli.limit.iter().fold(Budget::default(), |budget, &(limit, most)| budget.with_limit(limit, most));
     let mut session = Session { budget, saving: SaveOptions::default() };
-    session.saving.force = cli.force;
+    (session.saving.force, session.saving.inputs) = (cli.force, cli.command.inputs());
     match &cli.command {
         Command::Inspect(args) => session.inspect(args),
         Command::Retarget(args) => session.retarget(args),
@@ -53,9 +54,16 @@ impl Session {
     }
 
     fn retarget(&self, args: &args::Retarget) -> Result<Done> {
-        self.saving.check(&args.output)?;
+        self.check_output(&args.output)?;
         let mut options = RetargetOptions::default();
-        (options.clips, options.fps, options.exact) = (args.clip.clone(), args.fps, args.exact);
+        (options.clips, options.fps, options.exact) = (args.clip.clone(), args.fps, args.corrections.exact);
+        (options.start, options.end) = args.range.unwrap_or_default();
+        let (transfer, off) = (&mut options.transfer, &args.corrections);
+        (transfer.root_motion, transfer.mirror, transfer.arm_spacing) =
+            (args.root_motion, args.mirror, args.arm_spacing);
+        let on = &mut transfer.corrections;
+        (on.foot_contact, on.body_contact) = (!off.no_foot_contact, !off.no_body_contact);
+        (on.twist, on.ik_joints) = (!off.no_twist, !off.no_ik_joints);
         let (motions, character) = std::thread::scope(|scope| {
             let character = scope.spawn(|| {
                 let character = self.load(
@@ -72,12 +80,12 @@ impl Session {
         self.save(
             result.encode(&file_name(&args.output), &self.budget)?,
             &args.output,
-            json!({ "clips": result.clip_names() }),
+            json!({ "clips": result.clip_names(), "retargeted": result.clip_reports() }),
         )
     }
 
     fn convert(&self, args: &args::Convert) -> Result<Done> {
-        self.saving.check(&args.output)?;
+        self.check_output(&args.output)?;
         let mut asset = self.load(&args.input, &self.reading(&args.reading)?)?;
         if !args.clip.is_empty() {
             asset = asset.with_clips(&args.clip)?;
@@ -111,6 +119,12 @@ impl Session {
         )
     }
 
+    /// Fails before the work, and not after it, if an asset cannot be written there.
+    fn check_output(&self, path: &Path) -> Result<()> {
+        self.saving.check(path)?;
+        Format::check_writable(&file_name(path)).map_err(|error| error.in_file(path.display()))
+    }
+
     fn reading(&self, reading: &Reading) -> Result<LoadOptions> {
         self.load_options(reading.map.as_deref(), reading.unit, reading.up)
     }
@@ -124,7 +138,7 @@ impl Session {
 
     fn load(&self, path: &Path, options: &LoadOptions) -> Result<Asset> {
         if path == Path::new("mannequin") {
-            Ok(Asset::mannequin())
+            Asset::mannequin().corrected(options, &self.budget)
         } else {
             rcsf::load(path, options, &self.budget)
         }

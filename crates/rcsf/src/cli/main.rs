@@ -34,7 +34,7 @@ fn main() -> ExitCode {
         if let (Value::Object(all), Value::Object(details)) = (&mut all, details) {
             all.extend(details);
         }
-        _ = writeln!(std::io::stdout(), "{all:#}");
+        _ = writeln!(std::io::stdout(), "{}", text::json(&all));
     } else {
         _ = write!(std::io::stdout(), "{text}");
     }

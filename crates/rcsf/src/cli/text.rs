@@ -10,6 +10,13 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
+/// JSON escapes only the control characters below a space, and a terminal obeys others too.
+pub fn json(value: &serde_json::Value) -> String {
+    let escaped =
+        |c: char| if c.is_control() && c > ' ' { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    format!("{value:#}").chars().map(escaped).collect()
+}
+
 /// The word that `--json` prints for a value.
 fn word(value: impl Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()

@@ -82,7 +82,6 @@ fn a_zero_pose_that_is_no_body_gives_the_ordinary_result() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_zero_pose_that_is_no_body_needs_no_t_pose_in_the_clip() {
     let stepping = Motion::new(4.0, |t| {
         let phase = (t * std::f64::consts::TAU).sin();

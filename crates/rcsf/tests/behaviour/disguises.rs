@@ -62,7 +62,6 @@ proptest! {
     })]
 
     #[test]
-    #[ignore = "fails"]
     fn disguising_either_input_leaves_the_result_the_same(source in disguise(), target in disguise()) {
         let disguised = retarget(&source.on(performer()), &target.on(other_body()));
         assert_same(&disguised, &retarget(&performer(), &other_body()));

@@ -94,7 +94,6 @@ fn prefixes_change_no_role_and_are_written_back() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn mixamo_s_prefix_names_the_family() {
     assert_eq!(mixamo(character(), "mixamorig:").inspect().family, Some("mixamo"));
 }

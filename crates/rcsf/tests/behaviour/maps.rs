@@ -50,7 +50,6 @@ fn a_saved_map_survives_any_characters_in_names() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_saved_map_survives_names_that_look_like_indices() {
     assert_saved_map_loads_back(performer().renamed(|_, index| format!("#{}", index + 1)));
     assert_saved_map_loads_back(performer().renamed(|_, index| format!("#{}", index / 2)));
@@ -124,13 +123,11 @@ fn a_map_that_names_a_missing_node_or_one_node_twice_is_refused() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_pair_that_names_a_missing_node_is_refused_in_its_own_file() {
     assert_map_refused("[pairs]\nTail = 'Hips'", &["\"Tail\""]);
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_map_that_no_body_could_have_is_refused() {
     let maps = [
         "LeftUpperArm = 'LeftLowerArm'\nLeftLowerArm = 'LeftUpperArm'",

@@ -60,7 +60,6 @@ fn arms_bound_bent_and_rolled_keep_their_hinges_and_palms() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn fingers_bound_in_a_fist_open_and_curl_into_the_palm() {
     let result = retarget(&performer(), &boxer().build());
     let fingers = result.labels().filter(|label| FINGERS.iter().any(|finger| label.contains(finger)));
@@ -68,7 +67,6 @@ fn fingers_bound_in_a_fist_open_and_curl_into_the_palm() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn thumbs_bound_in_a_fist_open_and_fold() {
     let result = retarget(&performer(), &boxer().build());
     let thumbs = result.labels().filter(|label| label.contains("Thumb"));

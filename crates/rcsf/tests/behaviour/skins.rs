@@ -56,7 +56,6 @@ fn two_skins_share_joints_but_not_inverse_binds() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn one_mesh_is_shown_with_two_skins() {
     let doubled = |model| with_second_skin(model, MeshId(0), DAffine3::from_translation(Z * -0.02));
     assert_deforms(&doubled(character()), &doubled(performer()).playback());
@@ -88,7 +87,6 @@ fn of_two_characters_with_equal_names_one_moves_and_the_other_is_left_alone() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_joint_map_chooses_between_two_characters() {
     let target = twins().with_map(&format!("[joints]\nHips = '#{}'", twins().node("TwinHips").0));
     let roles = target.roles();

@@ -18,7 +18,6 @@ fn centimetres_and_z_up_under_a_wrapper_move_as_metres_do() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_wrapper_at_any_angle_changes_nothing() {
     for turn in [DQuat::from_rotation_y(0.5), DQuat::from_rotation_z(0.6)] {
         assert_same(&retarget(&performer(), &character().wrapped(turn, 1.0)), &performer().playback());
@@ -27,7 +26,6 @@ fn a_wrapper_at_any_angle_changes_nothing() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_character_that_is_placed_at_an_angle_walks_the_way_that_it_faces() {
     let placed = Transform { rotation: DQuat::from_rotation_y(0.5), ..Transform::from_translation(X * 3.0) };
     let result = retarget(&performer(), &character().under("Placed", placed));
@@ -124,7 +122,6 @@ fn a_very_uneven_scale_is_refused_by_name() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_refusal_for_uneven_scale_names_the_file_at_fault() {
     let tall = scaled(character(), dvec3(1.0, 2.0, 1.0)).called("tall");
     let error = try_retarget(&performer(), &tall, &exact()).unwrap_err();

@@ -186,7 +186,6 @@ fn feet_that_hang_from_the_root_drive_ordinary_feet() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn feet_that_hang_from_the_root_stay_on_the_shins_between_sparse_keys() {
     let source = Toy::new().playing(probe().keyed_at([0.0, 1.0])).build();
     let half_way = retarget(&source, &loose_footed().build());

@@ -72,14 +72,12 @@ fn force_never_replaces_an_input() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn force_never_replaces_an_input_by_way_of_a_new_folder() {
     let desk = Desk::new();
     desk.fails(1, "inspect walk.bvh --save-map new/../walk.bvh --force");
 }
 
 #[test]
-#[ignore = "fails"]
 fn force_never_replaces_the_joint_map_that_is_read() {
     let desk = Desk::new();
     desk.write("map.toml", "# The toes are broken.\n[joints]\nLeftToes = ''\n");

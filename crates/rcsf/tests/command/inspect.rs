@@ -69,7 +69,6 @@ fn onto_map_corrects_the_character() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_map_is_not_ignored_for_the_mannequin() {
     let desk = Desk::new();
     desk.write("map.toml", "[joints]\nHead = 'Skull'\n");

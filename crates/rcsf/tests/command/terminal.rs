@@ -46,7 +46,6 @@ fn control_characters_in_the_names_of_nodes_and_clips_are_escaped() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn control_characters_are_escaped_in_json_too() {
     let run = desk_with_odd_names().done("inspect odd.gltf --json");
     assert_eq!(run.json()["clips"][0]["name"], format!("walk{CONTROLS}"));

@@ -1,0 +1,191 @@
+//! Root motion: moves the travel over the floor to a root joint, or takes it out.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+use rcsf_humanoid::{Humanoid, LimbKind};
+use rcsf_scene::{Asset, Error, ErrorKind, Node, NodeId, NodeKind, Placement, Result, Target, Transform};
+use rcsf_skeleton::Side;
+
+use super::window::Window;
+use super::{Stage, ramp};
+use crate::retargeter::Armature;
+use crate::{Rig, RootMotion};
+
+/// Seconds either way over which the path is smoothed. A stride takes about one, so its sway stays in the hips.
+const PATH_REACH: f64 = 0.8;
+/// The same for the heading, which must keep up with a quick turn.
+const HEADING_REACH: f64 = 0.5;
+/// The heading is read off the hips when their up axis is this upright, as a cosine, and not at all below
+/// the first figure. In a roll or lying down it only follows their turning about the vertical.
+const UPRIGHT: [f64; 2] = [0.4, 0.8];
+/// Seconds in which the heading returns to that of upright hips.
+const HEADING_RECOVERY: f64 = 0.1;
+/// A root joint rests lower than this share of the leg. One that is higher is a centre of mass.
+const HIGHEST_ROOT: f64 = 0.3;
+
+/// The highest joint above the hips, if it is one that can carry the body over the floor.
+fn root_joint(target: Rig<'_>) -> Option<NodeId> {
+    let (body, flagged) = (target.body, target.asset.joint_flags());
+    let top = body.hierarchy().lineage(body.hips()).skip(1).filter(|&node| flagged[node]).last()?;
+    let rest = body.hierarchy().placements(&target.asset.rest_pose().locals);
+    let beside_hips = rest[top].position.distance(rest[body.hips()].position)
+        < HIGHEST_ROOT * body.limb_length(LimbKind::Leg);
+    let on_the_floor =
+        body.stage().local_point(rest[top].position).y.abs() < HIGHEST_ROOT * body.limb_length(LimbKind::Leg);
+    (on_the_floor || !beside_hips).then_some(top)
+}
+
+/// The target's Asset with a root joint above its skeleton, or `None` if it has one. Nothing moves, and the
+/// clips that it has still play.
+pub fn add_root(target: Rig<'_>) -> Option<Asset> {
+    if root_joint(target).is_some() {
+        return None;
+    }
+    let (hierarchy, flagged, mut asset) =
+        (target.body.hierarchy(), target.asset.joint_flags(), target.asset.clone());
+    let lineage: Vec<NodeId> = hierarchy.lineage(target.body.hips()).collect();
+    let top = lineage.iter().copied().rfind(|&node| flagged[node]).unwrap_or(lineage[0]);
+    let taken = |name: &String| asset.nodes.iter().any(|node| node.name.eq_ignore_ascii_case(name));
+    let name = std::iter::once("Root".to_owned())
+        .chain((1..).map(|n| format!("Root{n}")))
+        .find(|name| !taken(name))?;
+
+    // With no transform of its own, it changes nothing below it.
+    let root =
+        asset.add_node(Node { name, kind: NodeKind::Bone, children: vec![top], ..Node::default() }, None);
+    let mut lists: Vec<&mut Vec<NodeId>> = asset.scenes.iter_mut().map(|scene| &mut scene.roots).collect();
+    lists.extend(hierarchy.parent(top).map(|parent| &mut asset.nodes[parent].children));
+    lists.into_iter().flatten().filter(|node| **node == top).for_each(|node| *node = root);
+    for skin in
+        asset.skins.iter_mut().filter(|skin| skin.joints.iter().any(|&joint| hierarchy.contains(top, joint)))
+    {
+        // Bound where it is relative to the skin's highest joint, so that importers see one consistent pose.
+        let rest = hierarchy.world(&target.asset.rest_pose().locals);
+        let (slot, &joint) =
+            skin.joints.iter().enumerate().min_by_key(|&(_, &joint)| hierarchy.depth(joint))?;
+        let at_root = hierarchy.parent(top).map_or(glam::DAffine3::IDENTITY, |parent| rest[parent]);
+        let bind = at_root.inverse() * rest[joint] * skin.inverse_binds[slot];
+        skin.inverse_binds.push(if bind.is_finite() { bind } else { glam::DAffine3::IDENTITY });
+        skin.joints.push(root);
+        skin.skeleton = skin.skeleton.map(|old| if hierarchy.contains(top, old) { root } else { old });
+    }
+    Some(asset)
+}
+
+#[derive(Clone, Debug)]
+pub struct Root {
+    hips: NodeId,
+    thighs: [NodeId; 2],
+    /// Undoes the hips' rotation in the T-pose.
+    from_t_pose: DQuat,
+    /// The hips' last turn from the T-pose, and the heading then, in radians that count whole turns.
+    last: Option<(DQuat, f64)>,
+    /// For each pose: the pelvis's X, the heading, and the pelvis's Z.
+    path: Window<DVec3>,
+    /// `None` takes the travel out.
+    carrier: Option<Carrier>,
+}
+
+/// A root joint, and the nodes that are not bones but go where it goes.
+#[derive(Clone, Debug)]
+struct Carrier {
+    root: NodeId,
+    parent: Placement,
+    /// At rest, starting with the root.
+    carried: Vec<(NodeId, Placement)>,
+}
+
+impl Root {
+    pub fn new(target: Rig<'_>, armature: &Armature, motion: RootMotion) -> Result<Self> {
+        let body: &Humanoid = target.body;
+        let carrier = (motion == RootMotion::Extract).then(|| {
+            let missing = || {
+                Error::new(ErrorKind::InvalidOption, "the character has no root joint to carry its travel")
+            };
+            let root =
+                root_joint(target).ok_or_else(|| missing().with_remedy("Add one first, with `with_root`"))?;
+            let rest = armature.rest();
+            let carried =
+                rest.nodes().filter(|&node| body.hierarchy().contains(root, node) && !armature.poses(node));
+            let parent = body.hierarchy().parent(root).map_or(rest.base, |parent| rest.world[parent]);
+            Ok(Carrier { root, parent, carried: carried.map(|node| (node, rest.world[node])).collect() })
+        });
+        Ok(Self {
+            hips: body.hips(),
+            thighs: Side::BOTH.map(|side| body.limb(LimbKind::Leg, side)[0]),
+            from_t_pose: body.t_pose()[body.hips()].rotation.conjugate(),
+            last: None,
+            path: Window::default(),
+            carrier: carrier.transpose()?,
+        })
+    }
+
+    fn heading(&mut self, turn: DQuat, step: f64) -> f64 {
+        let about_y = |turn: DQuat| 2.0 * (turn.y * turn.w.signum()).atan2(turn.w.abs());
+        let left = turn * DVec3::X;
+        let heading = self.last.map_or((-left.z).atan2(left.x), |(last_turn, last)| {
+            let followed = last + about_y(turn * last_turn.conjugate());
+            let off = about_y(turn) - followed;
+            let pull =
+                ramp((turn * DVec3::Y).y, UPRIGHT[0], UPRIGHT[1]) * (1.0 - (-step / HEADING_RECOVERY).exp());
+            followed + pull * (off - TAU * (off / TAU).round())
+        });
+        self.last = Some((turn, heading));
+        heading
+    }
+
+    /// The straight line that best fits the path near a pose, at that pose. Unlike a mean, it does not lag
+    /// at a clip's ends.
+    fn trend(&self, pose: usize, reach: f64) -> DVec3 {
+        let (mut total, mut time, mut square, mut sum, mut moment) =
+            (0.0, 0.0, 0.0, DVec3::ZERO, DVec3::ZERO);
+        for (seconds, weight, &place) in self.path.around(pose, reach) {
+            (total, time, square) =
+                (total + weight, time + weight * seconds, square + weight * seconds * seconds);
+            (sum, moment) = (sum + weight * place, moment + weight * seconds * place);
+        }
+        let spread = total * square - time * time;
+        if spread > f64::EPSILON { (square * sum - time * moment) / spread } else { self.path[pose] }
+    }
+}
+
+impl Stage for Root {
+    fn looks_ahead(&self) -> f64 {
+        PATH_REACH
+    }
+
+    fn start(&mut self, delay: usize) {
+        self.path = Window::new(delay);
+    }
+
+    fn observe(&mut self, time: f64, _: &[Placement], pose: &mut [Placement], _: &Armature) {
+        let step = self.path.count().checked_sub(1).map_or(0.0, |last| time - self.path.time(last));
+        let heading = self.heading(pose[self.hips].rotation * self.from_t_pose, step);
+        self.path.push(
+            time,
+            pose[self.thighs[0]].position.midpoint(pose[self.thighs[1]].position).with_y(heading),
+        );
+    }
+
+    fn correct(&mut self, pose: &mut [Placement], armature: &Armature, locals: &mut [Transform]) {
+        let now = self.path.next_to_correct();
+        let position = self.trend(now, PATH_REACH).with_y(0.0);
+        let Some(carrier) = &self.carrier else { return armature.shift(pose, self.hips, -position) };
+        let ground = Placement {
+            position,
+            ..Placement::from_rotation(DQuat::from_rotation_y(self.trend(now, HEADING_REACH).y))
+        };
+        carrier.carried.iter().for_each(|&(node, rest)| pose[node] = ground * rest);
+        let local = carrier.parent.relative(&pose[carrier.root]);
+        locals[carrier.root].translation = local.position;
+        locals[carrier.root].set_placement_rotation(local.rotation);
+    }
+
+    fn outputs(&self) -> Vec<Target> {
+        self.carrier
+            .iter()
+            .flat_map(|carrier| [Target::Rotation(carrier.root), Target::Translation(carrier.root)])
+            .collect()
+    }
+}

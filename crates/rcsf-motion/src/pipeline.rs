@@ -1,0 +1,111 @@
+//! The Retargeter and the corrections after it, for poses that arrive one at a time.
+//!
+//! Corrections look ahead, so a pose comes out a fixed number of poses after it went in. A file is played
+//! through the same pipeline as a live capture, only with a longer delay.
+
+use std::collections::VecDeque;
+
+use rcsf_scene::{Placement, Report, Result, Target, Transform};
+
+use crate::corrections::{Stage, stages};
+use crate::retargeter::SourceView;
+use crate::{Retargeter, Rig, TransferOptions};
+
+/// Poses that are this close in time, or out of order, are taken to be this many seconds apart.
+const SHORTEST_STEP: f64 = 1e-5;
+
+/// A prepared transfer with its corrections. Pushing and flushing never allocate.
+#[derive(Clone)]
+pub struct Pipeline {
+    pub(crate) retargeter: Retargeter,
+    /// As they are before the first pose.
+    prepared: Vec<Box<dyn Stage>>,
+    stages: Vec<Box<dyn Stage>>,
+    /// The bones' placements in the poses that wait to come out, one pose after another.
+    waiting: VecDeque<Placement>,
+    delay: usize,
+    last_time: Option<f64>,
+    /// The target's local transforms in the last pose that came out.
+    locals: Vec<Transform>,
+}
+
+impl Pipeline {
+    /// Prepares the transfer, with no delay. [`RootMotion::Extract`](crate::RootMotion::Extract) needs a
+    /// target with a root joint: see [`add_root`](crate::add_root).
+    pub fn new(
+        source: Rig<'_>,
+        target: Rig<'_>,
+        options: &TransferOptions,
+        report: &mut Report,
+    ) -> Result<Self> {
+        options.check()?;
+        let retargeter = Retargeter::new(source, target, options, report)?;
+        let view = SourceView::new(source, target.body, options.mirror);
+        let prepared = if retargeter.copies() {
+            Vec::new()
+        } else {
+            stages(&view, target, &retargeter.armature, options)?
+        };
+        let (locals, waiting) = (target.asset.rest_pose().locals, VecDeque::new());
+        let mut pipeline =
+            Self { retargeter, prepared, stages: Vec::new(), waiting, delay: 0, last_time: None, locals };
+        pipeline.restart(0);
+        Ok(pipeline)
+    }
+
+    /// Forgets all earlier poses, and from now on holds back `delay` poses for the corrections to look ahead at.
+    pub fn restart(&mut self, delay: usize) {
+        self.delay = if self.looks_ahead() > 0.0 { delay } else { 0 };
+        self.stages = self.prepared.clone();
+        self.stages.iter_mut().for_each(|stage| stage.start(self.delay));
+        self.waiting = VecDeque::with_capacity((self.delay + 1) * self.retargeter.armature.bones().len());
+        self.last_time = None;
+    }
+
+    /// The seconds of look-ahead that give the best result.
+    pub fn looks_ahead(&self) -> f64 {
+        self.prepared.iter().map(|stage| stage.looks_ahead()).fold(0.0, f64::max)
+    }
+
+    /// For each node of the source, whether it is read.
+    pub fn inputs(&self) -> Vec<bool> {
+        self.retargeter.inputs()
+    }
+
+    /// What is written in the poses that come out. The rest of each stays at rest.
+    pub fn outputs(&self) -> Vec<Target> {
+        let mut outputs = self.retargeter.outputs();
+        outputs.extend(self.prepared.iter().flat_map(|stage| stage.outputs()));
+        outputs
+    }
+
+    /// Takes the source's local transforms at `time`, in seconds. Returns the target's for the pose that
+    /// went in `delay` poses ago, if there has been one.
+    pub fn push(&mut self, time: f64, source: &[Transform]) -> Option<&[Transform]> {
+        if self.stages.is_empty() {
+            self.retargeter.apply(source, &mut self.locals);
+            return Some(&self.locals);
+        }
+        let time = self.last_time.map_or(time, |last| time.max(last + SHORTEST_STEP));
+        self.last_time = Some(time);
+        self.retargeter.transfer(source);
+        let Retargeter { source, pose, armature, .. } = &mut self.retargeter;
+        self.stages.iter_mut().for_each(|stage| stage.observe(time, &source.world, pose, armature));
+        self.waiting.extend(armature.bones().iter().map(|bone| pose[bone.node]));
+        if self.waiting.len() > self.delay * armature.bones().len() { self.flush() } else { None }
+    }
+
+    /// The oldest pose that is still held back, with what look-ahead is left. Call it until it gives `None`.
+    pub fn flush(&mut self) -> Option<&[Transform]> {
+        let Retargeter { pose, armature, .. } = &mut self.retargeter;
+        if self.waiting.is_empty() {
+            return None;
+        }
+        for (bone, placement) in armature.bones().iter().zip(self.waiting.drain(..armature.bones().len())) {
+            pose[bone.node] = placement;
+        }
+        self.stages.iter_mut().for_each(|stage| stage.correct(pose, armature, &mut self.locals));
+        armature.write(pose, &mut self.locals);
+        Some(&self.locals)
+    }
+}

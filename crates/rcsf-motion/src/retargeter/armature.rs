@@ -1,0 +1,142 @@
+//! The part of the target that is posed, and the way from its world placements back to local transforms.
+
+use glam::{DQuat, DVec3};
+use rcsf_scene::{Hierarchy, NodeId, Placement, Result, Target, Transform, rotation_angle};
+use rcsf_skeleton::Part;
+
+use crate::kinematics::{Kinematics, with_ancestors};
+use crate::{Rig, TransferOptions};
+
+/// A joint that rests within this many radians of its T-pose is left alone if nothing turns it.
+const AT_REST: f64 = 1e-4;
+
+/// One posed node.
+#[derive(Clone, Copy, Debug)]
+pub struct Bone {
+    pub node: NodeId,
+    /// The node that it is carried by. The hips have none.
+    pub anchor: Option<NodeId>,
+    /// Its place on its anchor in the T-pose.
+    pub offset: Placement,
+    /// Its parent in the file, which differs from its anchor for a foot that hangs from the root.
+    parent: Option<NodeId>,
+    /// Whether its rotation is written, and its translation.
+    writes: [bool; 2],
+}
+
+/// The target's posed nodes. A *pose* for it holds every node's placement in body space.
+#[derive(Clone, Debug)]
+pub struct Armature {
+    /// Depth first, so that each bone is followed by all that it carries.
+    bones: Vec<Bone>,
+    /// For each node that is a bone, the run of `bones` that it and what it carries fill.
+    runs: Vec<std::ops::Range<usize>>,
+    /// The rest pose, from which nodes above the hips keep their places.
+    rest: Kinematics,
+}
+
+impl Armature {
+    /// `driven` says which nodes the source turns.
+    pub fn new(target: Rig<'_>, driven: impl Fn(NodeId) -> bool, options: &TransferOptions) -> Result<Self> {
+        let (body, hierarchy, t_pose) = (target.body, target.body.hierarchy(), target.body.t_pose());
+        let rest_locals = target.asset.rest_pose().locals;
+        let mut anchors: Vec<_> = target.asset.node_ids().map(|node| body.tree().parent(node)).collect();
+        let mut offsets: Vec<_> = target
+            .asset
+            .node_ids()
+            .map(|n| anchors[n].map_or(t_pose[n], |a| t_pose[a].relative(&t_pose[n])))
+            .collect();
+        for follower in body.followers().iter().filter(|_| options.corrections.ik_joints) {
+            (anchors[follower.node], offsets[follower.node]) = (Some(follower.leader), follower.offset);
+        }
+        let tree = Hierarchy::from_parents(anchors)?;
+
+        let corrected = |node: NodeId| {
+            body.role(node).is_some_and(|joint| match joint.part() {
+                Part::Toes(_) => options.corrections.foot_contact,
+                _ => joint.is_core() || (joint.twist().is_some() && options.corrections.twist),
+            })
+        };
+        let is_loose = |node: NodeId| node == body.hips() || tree.parent(node) != hierarchy.parent(node);
+        let nodes = tree.subtree(body.hips()).iter().copied();
+        let loose = nodes
+            .clone()
+            .filter(|&node| is_loose(node))
+            .flat_map(|node| std::iter::once(node).chain(hierarchy.parent(node)));
+        let is_toe =
+            |node: NodeId| body.role(node).is_some_and(|joint| matches!(joint.part(), Part::Toes(_)));
+        let needed = with_ancestors(
+            &tree,
+            nodes.clone().filter(|&node| driven(node) || corrected(node) || is_toe(node)).chain(loose),
+        );
+
+        let bone = |node: NodeId| {
+            let anchor = tree.parent(node).filter(|_| node != body.hips());
+            let offset = if anchor.is_some() { offsets[node] } else { t_pose[node] };
+            let off_rest = rotation_angle(offset.rotation, rest_locals[node].placement().rotation) > AT_REST;
+            let turns = is_loose(node) || off_rest || driven(node) || corrected(node);
+            Bone { node, anchor, offset, parent: hierarchy.parent(node), writes: [turns, is_loose(node)] }
+        };
+        let bones: Vec<Bone> = nodes.filter(|&node| needed[node]).map(bone).collect();
+        let mut runs = vec![0..0; needed.len()];
+        for (place, bone) in bones.iter().enumerate().rev() {
+            runs[bone.node] = place..runs[bone.node].end.max(place + 1);
+            bone.anchor.inspect(|&anchor| runs[anchor].end = runs[anchor].end.max(runs[bone.node].end));
+        }
+        let mut rest = Kinematics::new(
+            hierarchy,
+            body.stage().relative(&Placement::IDENTITY),
+            bones.iter().map(|bone| bone.node),
+        );
+        rest.update(&rest_locals);
+        Ok(Self { bones, runs, rest })
+    }
+
+    pub fn bones(&self) -> &[Bone] {
+        &self.bones
+    }
+
+    /// The bones and the nodes above them, at rest.
+    pub fn rest(&self) -> &Kinematics {
+        &self.rest
+    }
+
+    /// Whether a pose places this node. The others keep their resting place in their parents.
+    pub fn poses(&self, node: NodeId) -> bool {
+        !self.runs[node].is_empty()
+    }
+
+    /// Turns a bone and all that it carries about the bone's joint.
+    pub fn turn(&self, pose: &mut [Placement], node: NodeId, turn: DQuat) {
+        let pivot = pose[node].position;
+        for bone in &self.bones[self.runs[node].clone()] {
+            let placement = &mut pose[bone.node];
+            placement.position = pivot + turn * (placement.position - pivot);
+            placement.rotation = turn * placement.rotation;
+        }
+    }
+
+    /// Moves a bone and all that it carries.
+    pub fn shift(&self, pose: &mut [Placement], node: NodeId, shift: DVec3) {
+        self.bones[self.runs[node].clone()].iter().for_each(|bone| pose[bone.node].position += shift);
+    }
+
+    /// What [`Armature::write`] writes.
+    pub fn outputs(&self) -> impl Iterator<Item = Target> + '_ {
+        let targets = self.bones.iter().flat_map(|bone| {
+            [Target::Rotation(bone.node), Target::Translation(bone.node)].into_iter().zip(bone.writes)
+        });
+        targets.filter_map(|(target, writes)| writes.then_some(target))
+    }
+
+    /// Turns a pose into local transforms.
+    pub fn write(&self, pose: &[Placement], locals: &mut [Transform]) {
+        for bone in self.bones.iter().filter(|bone| bone.writes[0]) {
+            let parent = bone.parent.map_or(&self.rest.base, |parent| &pose[parent]);
+            locals[bone.node].set_placement_rotation(parent.rotation.conjugate() * pose[bone.node].rotation);
+            if bone.writes[1] {
+                locals[bone.node].translation = parent.local_point(pose[bone.node].position);
+            }
+        }
+    }
+}
