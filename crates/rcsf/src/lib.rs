@@ -46,7 +46,7 @@ pub use rcsf_humanoid::{Evidence, JointMap, RestKind};
 pub use rcsf_motion::{
     AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,
 };
-pub use rcsf_motion::{Corrections, RootMotion, TransferOptions};
+pub use rcsf_motion::{Corrections, Reduction, RootMotion, TransferOptions};
 pub use rcsf_scene::{
     Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result, Transform,
 };

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use rcsf_humanoid::LimbKind;
 use rcsf_motion::{
-    Alignment, ClipOptions, Corrections, Coverage, Fidelity, JointChanges, Pipeline, Rig, RootMotion,
-    TransferOptions,
+    Alignment, ClipOptions, Corrections, Coverage, Fidelity, JointChanges, Pipeline, Reduction, Rig,
+    RootMotion, TransferOptions,
 };
 use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, Report, Result};
 use serde::Serialize;
@@ -32,6 +32,8 @@ pub struct RetargetOptions {
     pub end: Option<f64>,
     /// Keys a second. `None` keeps each source's own spacing.
     pub fps: Option<f64>,
+    /// Removes keys as long as nothing moves by more than this many metres. `None` keeps them all.
+    pub tolerance: Option<f64>,
     /// Transfers rotations and hip travel only: turns off every correction, whatever `transfer` says.
     pub exact: bool,
     /// Corrections, root motion, mirroring and arm spacing.
@@ -74,6 +76,8 @@ pub struct ClipReport {
     pub joints: JointChanges,
     /// How well it repeats its source, measured on a sample of its frames.
     pub fidelity: Fidelity,
+    /// The keys that a tolerance removed, and the error that it reached.
+    pub reduction: Option<Reduction>,
 }
 
 impl Asset {
@@ -152,7 +156,23 @@ fn retarget_file(
     let part = ClipOptions { fps: options.fps, range: (options.start, options.end) };
     let takes = motion.clips_named(&options.clips).filter(|(_, clip)| !clip.tracks.is_empty());
     let retarget_take = |(index, clip): (usize, &Clip)| {
-        let done = rcsf_motion::retarget_clip(&mut pipeline, [source, target], clip, &part, budget, report)?;
+        let mut done =
+            rcsf_motion::retarget_clip(&mut pipeline, [source, target], clip, &part, budget, report)?;
+        let morphs = rcsf_motion::transfer_morphs(
+            source.asset,
+            clip,
+            target.asset,
+            done.span,
+            options.fps,
+            transfer.mirror,
+            budget,
+            report,
+        )?;
+        done.clip.tracks.extend(morphs);
+        let reduction = options
+            .tolerance
+            .map(|metres| rcsf_motion::reduce_keys(target.asset, &mut done.clip, metres, budget))
+            .transpose()?;
         let take = (motion.scene.clips.len() > 1).then(|| format!("_{}", motion.clip_name(index)));
         let name = motion.stem() + &take.unwrap_or_default();
         let (mirrored, ignore_travel) = (transfer.mirror, transfer.root_motion == RootMotion::InPlace);
@@ -172,6 +192,7 @@ fn retarget_file(
             loops: done.loops,
             joints,
             fidelity,
+            reduction,
         };
         Ok((done.clip, summary))
     };

@@ -88,6 +88,8 @@ struct Subject<'a> {
     survey: &'a Survey<'a>,
     found: &'a Assignment,
     hips: NodeId,
+    /// The node that the skeleton hangs from.
+    holder: Option<NodeId>,
     limbs: [[LimbNodes; 2]; 2],
 }
 
@@ -108,7 +110,9 @@ pub fn pose(
         }
     };
     let limbs = LimbKind::BOTH.map(|kind| Side::BOTH.map(|side| limb(kind, side)));
-    let subject = Subject { survey, found, hips: found.node(Part::Hips).unwrap_or(body.fork), limbs };
+    let hips = found.node(Part::Hips).unwrap_or(body.fork);
+    let holder = hierarchy.lineage(hips).find(|&node| !survey.flagged[node]).or(hierarchy.parent(hips));
+    let subject = Subject { survey, found, hips, holder, limbs };
     let tree = body_tree(&subject, hierarchy)?;
 
     let rest = subject.stance(&survey.rest);

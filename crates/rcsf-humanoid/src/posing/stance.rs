@@ -52,10 +52,11 @@ impl Stance {
     }
 }
 
-fn squared(direction: DVec3, within: f64) -> DVec3 {
-    Some(Axis::nearest(direction).vector())
-        .filter(|&axis| degrees_between(axis, direction) < within)
-        .unwrap_or(direction)
+/// The nearest axis of any of the frames, if it is within so many degrees, and else the direction itself.
+fn squared(direction: DVec3, frames: [DQuat; 2], within: f64) -> DVec3 {
+    let axes = frames.map(|frame| frame * Axis::nearest(frame.conjugate() * direction).vector());
+    let off = |axis: &DVec3| degrees_between(*axis, direction);
+    best_by(axes, |axis| -off(axis)).filter(|axis| off(axis) < within).unwrap_or(direction)
 }
 
 impl<'a> Subject<'a> {
@@ -74,8 +75,10 @@ impl<'a> Subject<'a> {
 
     pub(super) fn stance(&self, pose: &[Placement]) -> Stance {
         let (trunk, legs) = (self.trunk(pose), self.pelvis(pose) - self.between(LimbKind::Leg, 2, pose));
-        let up = squared(trunk + legs, SQUARE_WITHIN[0]).normalize_or(DVec3::Y);
-        let left = squared(self.across(pose).reject_from_normalized(up), SQUARE_WITHIN[1]);
+        // A rig is built square to the world, or to the group that places it.
+        let frames = [DQuat::IDENTITY, self.holder.map_or(DQuat::IDENTITY, |holder| pose[holder].rotation)];
+        let up = squared(trunk + legs, frames, SQUARE_WITHIN[0]).normalize_or(DVec3::Y);
+        let left = squared(self.across(pose).reject_from_normalized(up), frames, SQUARE_WITHIN[1]);
         let to_body = align([up, left], [DVec3::Y, DVec3::X]);
 
         let points = |kind, side| {

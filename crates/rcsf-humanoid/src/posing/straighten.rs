@@ -107,7 +107,7 @@ impl Poser<'_, '_> {
             [first, ..] => arc(first, outward),
             [] => self
                 .node(Part::Hand(side))
-                .map_or(DQuat::IDENTITY, |hand| self.last_bone_turn(hand, Part::Hand(side).into())),
+                .map_or(DQuat::IDENTITY, |hand| self.last_bone_turn(hand, Part::Hand(side).into(), true)),
         };
         match self.node(Part::Hand(side)) {
             Some(hand) => self.figure.turn(hand, turn),
@@ -132,6 +132,7 @@ impl Poser<'_, '_> {
             .iter()
             .filter_map(|(joint, found)| of_this_hand(joint).map(|(d, s)| (d, s, found.node)))
             .collect();
+        let mut is_curled = false;
         for (place, &(digit, segment, node)) in joints.iter().enumerate() {
             if !digit.finger.knuckles().contains(&segment) {
                 continue;
@@ -159,14 +160,18 @@ impl Poser<'_, '_> {
     }
 
     /// Aims a bone that has no joint after it, by its end marker or the curl of its flesh, where those can be believed.
-    fn last_bone_turn(&self, node: NodeId, joint: Joint) -> DQuat {
+    /// A fingertip is only curled if the bone before it is.
+    fn last_bone_turn(&self, node: NodeId, joint: Joint, may_curl: bool) -> DQuat {
         let (survey, wanted) = (self.subject.survey, joint.rest_rotation() * DVec3::Y);
         let marker =
             survey.longest_child(node).filter(|&marker| survey.is_dead_end(marker) || !survey.has_flesh);
         let by_marker = marker.map(|marker| self.figure.at(marker) - self.figure.at(node));
         let by_marker =
             by_marker.filter(|&bone| bone != DVec3::ZERO && degrees_between(bone, wanted) < STRAY_MARKER);
-        let by_flesh = survey.flesh[node].middle().map(|middle| self.figure.world[node].vector(middle));
+        let by_flesh = survey.flesh[node]
+            .middle()
+            .filter(|_| may_curl)
+            .map(|middle| self.figure.world[node].vector(middle));
         let by_flesh = by_flesh.map(|bone| bone.reject_from_normalized(joint.rest_rotation() * DVec3::X));
         let by_flesh =
             by_flesh.filter(|&bone| (PLAIN_CURL..STRAY_MARKER).contains(&degrees_between(bone, wanted)));

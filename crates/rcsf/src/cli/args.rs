@@ -104,6 +104,9 @@ pub struct Retarget {
     /// Take only this part of each clip, in seconds; either end may be left out
     #[arg(long, value_name = "START..END", value_parser = range)]
     pub range: Option<(Option<f64>, Option<f64>)>,
+    /// Remove keys as long as nothing moves by more than this, such as 1mm or 0.001 (metres)
+    #[arg(long, value_name = "LENGTH", value_parser = length)]
+    pub tolerance: Option<f64>,
     /// What becomes of the travel over the floor
     #[arg(long, value_name = "HOW", default_value = "keep", value_parser = root_motion())]
     pub root_motion: RootMotion,
@@ -210,6 +213,13 @@ const UNITS: [(&str, f64); 6] =
 pub fn unit(text: &str) -> Result<f64, String> {
     let named = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, metres)| metres);
     named.or(text.parse().ok()).ok_or_else(|| "give m, dm, cm, mm, in, ft, or a length in metres".to_owned())
+}
+
+fn length(text: &str) -> Result<f64, String> {
+    let (number, suffix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let metres = if suffix.is_empty() { Some(1.0) } else { unit(suffix).ok() };
+    let length = number.trim().parse::<f64>().ok().zip(metres).map(|(number, metres)| number * metres);
+    length.ok_or_else(|| "give a length, as in 1mm or 0.001".to_owned())
 }
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {

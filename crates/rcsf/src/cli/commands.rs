@@ -57,7 +57,7 @@ impl Session {
         self.check_output(&args.output)?;
         let mut options = RetargetOptions::default();
         (options.clips, options.fps, options.exact) = (args.clip.clone(), args.fps, args.corrections.exact);
-        (options.start, options.end) = args.range.unwrap_or_default();
+        ((options.start, options.end), options.tolerance) = (args.range.unwrap_or_default(), args.tolerance);
         let (transfer, off) = (&mut options.transfer, &args.corrections);
         (transfer.root_motion, transfer.mirror, transfer.arm_spacing) =
             (args.root_motion, args.mirror, args.arm_spacing);
