@@ -152,9 +152,11 @@ impl Poser<'_, '_> {
                     false,
                 ),
                 (Some(next), None) => {
-                    self.figure.turn(node, arc(self.figure.at(next) - self.figure.at(node), along))
+                    let bone = self.figure.at(next) - self.figure.at(node);
+                    is_curled = degrees_between(bone, along) > LEAST_BEND;
+                    self.figure.turn(node, arc(bone, along));
                 }
-                _ => self.figure.turn(node, self.last_bone_turn(node, joint)),
+                _ => self.figure.turn(node, self.last_bone_turn(node, joint, std::mem::take(&mut is_curled))),
             }
         }
     }
