@@ -28,7 +28,8 @@ const fn limits(along: DVec3, flexes: DVec3, ranges: [[f64; 2]; 3]) -> Limits {
     Limits { axes: [along, flexes], ranges }
 }
 
-// Clinical maxima, restated from the T-pose. The comments give the positive sense of the three ranges.
+// Clinical maxima restated from the T-pose, and widened where a bent or loaded joint goes farther.
+// The comments give the positive sense of the three ranges.
 /// Forward, left, turning left. The whole spine.
 const TRUNK: Limits = limits(DVec3::Y, DVec3::Z, [[-30.0, 75.0], [-35.0, 35.0], [-45.0, 45.0]]);
 /// As the trunk. The whole neck.
@@ -36,19 +37,19 @@ const HEAD: Limits = limits(DVec3::Y, DVec3::Z, [[-55.0, 80.0], [-35.0, 35.0], [
 /// Forward, down, inward. With the girdle. An arm that is raised in front has twisted outward on the way.
 const SHOULDER: Limits = limits(DVec3::X, DVec3::Z, [[-80.0, 135.0], [-90.0, 100.0], [-135.0, 90.0]]);
 /// Forward, down, pronation.
-const ELBOW: Limits = limits(DVec3::X, DVec3::Z, [[0.0, 150.0], [-15.0, 15.0], [-80.0, 80.0]]);
-/// Down, towards the little finger, pronation. Many rigs put the forearm's roll here.
-const WRIST: Limits = limits(DVec3::X, DVec3::NEG_Y, [[-70.0, 80.0], [-25.0, 35.0], [-80.0, 80.0]]);
+const ELBOW: Limits = limits(DVec3::X, DVec3::Z, [[0.0, 150.0], [-20.0, 20.0], [-90.0, 90.0]]);
+/// Down, towards the little finger, pronation. Many rigs put the forearm's roll here, which mixes the first two.
+const WRIST: Limits = limits(DVec3::X, DVec3::NEG_Y, [[-70.0, 80.0], [-40.0, 40.0], [-80.0, 80.0]]);
 /// As the wrist.
 const KNUCKLE: Limits = limits(DVec3::X, DVec3::NEG_Y, [[-40.0, 100.0], [-40.0, 40.0], [-20.0, 20.0]]);
-/// As the wrist. A finger's two outer joints.
+/// As the wrist. A finger's middle joint. The last has nothing to aim at, so its T-pose is too unsure.
 const PHALANX: Limits = limits(DVec3::X, DVec3::NEG_Y, [[-10.0, 120.0], [-15.0, 15.0], [-15.0, 15.0]]);
 /// Forward, inward, inward.
-const HIP: Limits = limits(DVec3::NEG_Y, DVec3::Z, [[-30.0, 130.0], [-50.0, 30.0], [-45.0, 40.0]]);
+const HIP: Limits = limits(DVec3::NEG_Y, DVec3::Z, [[-30.0, 130.0], [-60.0, 30.0], [-60.0, 40.0]]);
 /// Back, outward, inward.
-const KNEE: Limits = limits(DVec3::NEG_Y, DVec3::NEG_Z, [[0.0, 140.0], [-15.0, 15.0], [-30.0, 30.0]]);
+const KNEE: Limits = limits(DVec3::NEG_Y, DVec3::NEG_Z, [[0.0, 150.0], [-15.0, 15.0], [-40.0, 30.0]]);
 /// Up, inward, eversion.
-const ANKLE: Limits = limits(DVec3::Z, DVec3::Y, [[-50.0, 30.0], [-30.0, 30.0], [-35.0, 25.0]]);
+const ANKLE: Limits = limits(DVec3::Z, DVec3::Y, [[-50.0, 50.0], [-30.0, 30.0], [-35.0, 35.0]]);
 /// As the ankle.
 const TOES: Limits = limits(DVec3::Z, DVec3::Y, [[-30.0, 80.0], [-15.0, 15.0], [-15.0, 15.0]]);
 
@@ -69,7 +70,7 @@ fn limits_of(part: Part) -> Option<(Limits, Part)> {
         {
             match segment {
                 Segment::Proximal => (KNUCKLE, Part::Hand(side)),
-                Segment::Intermediate | Segment::Distal => (PHALANX, part.parent()?),
+                Segment::Intermediate => (PHALANX, part.parent()?),
                 _ => return None,
             }
         }
@@ -86,7 +87,11 @@ impl Limits {
         let sine = (aside[0] * aside[0] + aside[1] * aside[1]).sqrt().max(f64::MIN_POSITIVE);
         let swing = sine.atan2(bone.dot(along)) / sine;
         let twist = 2.0 * (turn.xyz().dot(along) / turn.w).atan();
-        let angles = [aside[0] * swing, aside[1] * swing, twist].map(f64::to_degrees);
+        // A deep bend would magnify a swing's sideways part, so spread is the angle out of the plane of flexion.
+        // That stops at a quarter turn, which a shoulder passes.
+        let spread =
+            if self.ranges[1][1] < 90.0 { aside[1].clamp(-1.0, 1.0).asin() } else { aside[1] * swing };
+        let angles = [aside[0] * swing, spread, twist].map(f64::to_degrees);
         let beyond =
             angles.iter().zip(self.ranges).map(|(angle, [least, most])| (least - angle).max(angle - most));
         beyond.fold(f64::MIN, f64::max)
