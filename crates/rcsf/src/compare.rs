@@ -1,6 +1,6 @@
 //! What one file keeps of another's joints and motion.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rcsf_motion::{Alignment, Coverage, Fidelity, JointChanges, Rig, motion_start};
 use rcsf_scene::{Budget, Code, Error, ErrorKind, Report, Result};
@@ -148,16 +148,17 @@ fn pair_clips(assets: [&Asset; 2], names: [&[String]; 2], report: &mut Report) -
     // Namesakes are taken in order, so that a file pairs with itself.
     let mut unpaired: HashMap<String, Vec<usize>> = HashMap::new();
     theirs.iter().rev().for_each(|&index| unpaired.entry(result.clip_name(index)).or_default().push(index));
+    let given: HashSet<String> =
+        (0..source.scene.clips.len()).map(|index| source.retargeted_name(index)).collect();
+    let is_one_file = source.name == result.name;
     let mut by_name = |index: usize| {
-        let (given, own) = (source.retargeted_name(index), source.clip_name(index));
+        let (name, own) = (source.retargeted_name(index), source.clip_name(index));
         // Where the character had a clip of that name already, the new one was numbered.
-        let numbered = (2..).map(|number| format!("{given} {number}"));
-        let newest = numbered.take_while(|name| unpaired.contains_key(name)).last();
-        let newest = newest.filter(|name| {
-            unpaired.contains_key(&given) && !source.scene.clips.iter().any(|clip| clip.name == *name)
-        });
-        let copy = (source.name == result.name).then(|| own.clone());
-        let mut names = copy.into_iter().chain(newest).chain([given, own]);
+        let numbered = (2..).map(|number| format!("{name} {number}"));
+        let taken =
+            std::iter::once(name.clone()).chain(numbered).take_while(|name| unpaired.contains_key(name));
+        let newest = taken.filter(|other| *other == name || !given.contains(other)).last();
+        let mut names = newest.filter(|_| !is_one_file).into_iter().chain([own]);
         Some([index, names.find_map(|name| unpaired.get_mut(&name)?.pop())?])
     };
     let mut pairs: Vec<[usize; 2]> = ours.iter().filter_map(|&index| by_name(index)).collect();

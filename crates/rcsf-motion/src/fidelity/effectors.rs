@@ -65,7 +65,7 @@ pub struct Effectors<'a> {
 impl<'a> Effectors<'a> {
     pub fn new(source: &SourceView<'a>, result: &'a Humanoid, floors: [f64; 2], ignore_travel: bool) -> Self {
         let (own, to_result) = (source.rig.body, source.to_target);
-        let by_height = shoulder_height(result, result.t_pose()) / shoulder_height(own, &source.t_pose);
+        let by_height = ankles_to_shoulders(result) / (ankles_to_shoulders(own) * to_result.scale.abs());
         let ends = |kind, side| [own.limb_end(kind, source.side(side)), result.limb_end(kind, side)];
         let limbs = Side::BOTH.into_iter().flat_map(|side| {
             [
@@ -119,9 +119,14 @@ impl<'a> Effectors<'a> {
     }
 }
 
-fn shoulder_height(body: &Humanoid, t_pose: &[Placement]) -> f64 {
-    let [left, right] = Side::BOTH.map(|side| t_pose[body.limb(LimbKind::Arm, side)[0]].position.y);
+fn shoulder_height(body: &Humanoid) -> f64 {
+    let [left, right] = Side::BOTH.map(|side| body.t_pose()[body.limb(LimbKind::Arm, side)[0]].position.y);
     left.midpoint(right)
+}
+
+/// The height that joints alone show, so that a bare skeleton and a skinned body are measured alike.
+fn ankles_to_shoulders(body: &Humanoid) -> f64 {
+    body.limb_length(LimbKind::Leg) + shoulder_height(body) - body.pelvis(body.t_pose()).y
 }
 
 /// To the top of the head's surface. A bare skeleton is given an adult's head.
@@ -132,6 +137,6 @@ fn height(body: &Humanoid) -> f64 {
         let above = body.flesh(head).points.iter().map(|point| point.dot(up)).reduce(f32::max)?;
         Some(placed.position.y + f64::from(above))
     });
-    let shoulders = shoulder_height(body, body.t_pose());
+    let shoulders = shoulder_height(body);
     top.filter(|&top| top > shoulders).unwrap_or(shoulders / SHOULDER_HEIGHT)
 }

@@ -14,7 +14,7 @@ const MOST_FRAMES_PER_KEY: usize = 256;
 /// A clip that ends within this share of a step before a frame has that frame.
 const ROUNDING: f64 = 0.05;
 /// A sample has this many runs of this many frames. Three is the fewest that show an acceleration.
-const SAMPLE: [usize; 2] = [16, 3];
+const SAMPLE: [usize; 2] = [10, 3];
 /// Staggers a sample's runs, so that they do not all fall on one phase of a stride.
 const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
 

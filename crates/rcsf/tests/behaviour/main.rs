@@ -4,6 +4,7 @@ mod kit;
 
 mod bvh;
 mod clips;
+mod compare;
 mod disguises;
 mod hands;
 mod identifying;

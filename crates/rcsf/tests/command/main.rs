@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod codes;
+mod compare;
 mod desk;
 mod files;
 mod inspect;
