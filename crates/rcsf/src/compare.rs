@@ -24,7 +24,7 @@ pub struct CompareOptions {
     pub clips: Vec<String>,
     /// The names of the result's clips that they may be paired with. Empty means all.
     pub result_clips: Vec<String>,
-    /// Seconds into the source's motion at which the result's starts.
+    /// Seconds after the source clip's first key at which the result's starts.
     pub start: f32,
     /// The result does on its left what the source does on its right.
     pub mirror: bool,
@@ -111,7 +111,8 @@ fn compare_clips(
 ) -> Result<ClipComparison> {
     let clips = [0, 1].map(|end| &assets[end].scene.clips[pair[end]]);
     let [source_clip, result_clip] = [0, 1].map(|end| assets[end].clip_name(pair[end]));
-    let starts = [motion_start(rigs[0], clips[0]) + options.start, motion_start(rigs[1], clips[1])];
+    let source_start = motion_start(rigs[0], clips[0]).max(clips[0].span().0 + options.start);
+    let starts = [source_start, motion_start(rigs[1], clips[1])];
     let [source, result] = [0, 1].map(|end| clips[end].span().1 - starts[end]);
     if source < 0.0 {
         let error = Error::new(

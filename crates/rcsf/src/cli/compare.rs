@@ -23,7 +23,7 @@ pub struct Compare {
     /// Pair only with B's clip of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     pub b_clip: Vec<String>,
-    /// B starts this far into A's motion
+    /// B starts this far into A's clip, as after `retarget --range`
     #[arg(long, value_name = "SECONDS", default_value_t = CompareOptions::default().start)]
     pub start: f32,
     /// B is A's mirror image

@@ -122,7 +122,10 @@ fn a_leading_t_pose_is_passed_over_in_either_file() {
     let source = playing(|time| if time == 0.0 { Pose::new() } else { wave(time) });
     let result = try_retarget(&source, &character().with_random_axes(1), &exact()).unwrap();
     assert!(result.report().has("t-pose-frame-dropped"));
-    let source = source.load();
+    let (source, excerpt) = (source.load(), playing(|time| wave(time + 0.5)).load());
+    assert_faithful(
+        &try_compare(&source, &excerpt, |options| options.start = 0.5).unwrap().clips[0].fidelity,
+    );
     for found in [compare(&source, &result), compare(&result, &source), compare(&source, &source)] {
         assert_faithful(&found.clips[0].fidelity);
         assert_eq!(found.clips[0].fidelity.frames, 60);
@@ -349,7 +352,7 @@ fn a_sample_is_bounded_and_agrees_with_every_frame() {
     let bodies = scenes
         .each_ref()
         .map(|scene| rcsf_humanoid::identify(scene, &map, &budget, &mut Report::default()).unwrap());
-    let rigs = [0, 1].map(|end| Rig { asset: &scenes[end], body: &bodies[end], map: &map });
+    let rigs = [0, 1].map(|end| Rig { asset: &scenes[end], body: &bodies[end], map: &map, name: "toy" });
     let measure = |coverage| {
         rcsf_motion::fidelity(
             rigs,
