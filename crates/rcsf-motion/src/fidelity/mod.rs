@@ -90,7 +90,7 @@ pub fn fidelity(
 
     let view = SourceView::new(rigs[0], bodies[1], alignment.mirrored);
     let mut performers = [0, 1].map(|end| Performer::new(rigs[end], clips[end], starts[end]));
-    let floors = performers.each_ref().map(|performer| performer.floor(runs.iter().flatten().copied()));
+    let floors = performers.each_ref().map(|performer| performer.floor(coverage, &runs));
     let mut angles = Angles::new(&view, bodies[1]);
     let mut effectors = Effectors::new(&view, bodies[1], floors, alignment.ignore_travel);
     let mut slide = Slide::new(&view, bodies[1], floors[0], frames.seconds_in_a_run_step());

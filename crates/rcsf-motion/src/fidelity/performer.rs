@@ -5,6 +5,7 @@ use rcsf_humanoid::LimbKind;
 use rcsf_scene::{Clip, NodeId, Placement};
 use rcsf_skeleton::Side;
 
+use super::Coverage;
 use super::frames::key_times;
 use super::roles::turns_visibly;
 use crate::Rig;
@@ -43,9 +44,15 @@ impl<'a> Performer<'a> {
         }
     }
 
-    /// The height of its floor, as these moments show it.
-    pub fn floor(&self, offsets: impl Iterator<Item = f64>) -> f64 {
-        let times: Vec<f32> = offsets.map(|offset| self.time(offset)).collect();
+    /// The height of its floor: as a retarget finds it in the whole clip, or as a sample's runs show it.
+    pub fn floor(&self, coverage: Coverage, runs: &[Vec<f64>]) -> f64 {
+        let times: Vec<f32> = match coverage {
+            Coverage::EveryFrame => {
+                let start = motion_start(self.rig, self.clip);
+                self.keys.iter().copied().filter(|&key| key >= start).collect()
+            }
+            Coverage::Sample => runs.iter().flatten().map(|&offset| self.time(offset)).collect(),
+        };
         if times.is_empty() {
             return 0.0;
         }
