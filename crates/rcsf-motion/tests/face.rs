@@ -77,6 +77,7 @@ fn every_spelling_of_a_meaning_reaches_every_other() {
             }
         }
     }
+    assert_eq!(one_mesh("browDownRight", &[1.0], "RRbrowDown_h,RbrowDown_h", false), [0.0, 1.0]);
     assert_eq!(one_mesh("angry", &[1.0], "eye_angry,Fcl_BRW_Angry", false), [0.0, 0.0]);
 }
 

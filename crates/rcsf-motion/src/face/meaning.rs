@@ -86,7 +86,7 @@ impl Meaning {
             let spelling = Spelling::of_words(&words[start..]);
             MEANINGS.get(&spelling).copied().or_else(|| {
                 let whole = MEANINGS.get(&Spelling { side: None, ..spelling })?;
-                Some(whole.on(spelling.side))
+                whole.half.is_none().then(|| whole.on(spelling.side))
             })
         })
     }

@@ -1,6 +1,6 @@
 //! Key reduction within a world-space tolerance.
 //!
-//! Each track is first thinned alone, to a share of the tolerance at the far end of what it moves. The errors
+//! Each track is first thinned alone, to the tolerance at the far end of what it moves. The errors
 //! of a chain add up, so the whole clip is then measured, and keys are put back until the tolerance holds.
 
 mod gauge;
@@ -18,8 +18,6 @@ use selection::Selection;
 
 const STAGE: &str = "reducing keys";
 const FRAMES_PER_CHECKPOINT: usize = 256;
-/// The share of the tolerance that one track may use at first. Real clips end with the fewest keys near this.
-const FIRST_SHARE: f64 = 0.5;
 /// Half a millimetre on a shape that moves the skin by 10 cm.
 const MORPH_TOLERANCE: f64 = 0.005;
 /// Rounds in which a gap at fault gets back only its worst key. After them it gets all, which bounds the time.
@@ -53,7 +51,7 @@ pub fn reduce_keys(asset: &Asset, clip: &mut Clip, tolerance_m: f64, budget: &Bu
         budget.checkpoint(STAGE, index, clip.tracks.len())?;
         let allowed = match track.target {
             Target::MorphWeights(_) => MORPH_TOLERANCE,
-            _ => FIRST_SHARE * tolerance_m / gauge.leverage(&track.target),
+            _ => tolerance_m / gauge.leverage(&track.target),
         };
         selections.push(Selection::thin(track, allowed));
     }
