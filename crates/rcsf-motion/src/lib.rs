@@ -9,6 +9,7 @@ mod fidelity;
 mod kinematics;
 mod options;
 mod pipeline;
+mod positions;
 mod reduce;
 mod retargeter;
 mod rig;
@@ -23,6 +24,7 @@ pub use fidelity::{
 };
 pub use options::{Corrections, RootMotion, TransferOptions};
 pub use pipeline::Pipeline;
+pub use positions::{JointPositions, solve_positions};
 pub use reduce::{Reduction, reduce_keys};
 pub use retargeter::Retargeter;
 pub use rig::Rig;

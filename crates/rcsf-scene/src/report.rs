@@ -111,6 +111,12 @@ impl Report {
         self.absorb(one, file);
     }
 
+    /// Drops the findings for which `keep` does not hold.
+    #[doc(hidden)]
+    pub fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
+        self.findings.retain(keep);
+    }
+
     /// Appends another report's findings, naming `file` in those that name none. Those that are here
     /// already are passed over, since one file may be both the motion and the character.
     #[doc(hidden)]

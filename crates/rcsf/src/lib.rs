@@ -28,6 +28,7 @@ mod inspect;
 mod live;
 mod load;
 mod map_file;
+mod positions;
 mod preview;
 mod retarget;
 mod save;
@@ -40,6 +41,7 @@ pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, Sp
 pub use live::Retargeter;
 pub use load::{LoadOptions, find_inputs, load, load_bytes};
 pub use map_file::{load_map, parse_map};
+pub use positions::{Positions, from_positions};
 pub use preview::{PreviewOptions, preview};
 pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver};
 pub use rcsf_humanoid::{Evidence, JointMap, RestKind};

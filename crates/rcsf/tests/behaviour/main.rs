@@ -11,6 +11,7 @@ mod identifying;
 mod limits;
 mod maps;
 mod other_bodies;
+mod positions;
 mod rest_poses;
 mod skins;
 mod spaces;
