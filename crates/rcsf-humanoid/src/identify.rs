@@ -1,19 +1,22 @@
 //! From an Asset to its Humanoid: survey, search, name the parts, pose.
 
-use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, Hierarchy, Report, Result};
+use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, Hierarchy, NodeId, Report, Result};
 
-use crate::geometry::mean;
+use crate::geometry::{best_by, mean};
 use crate::map::{self, Pins};
-use crate::names::Names;
-use crate::search::{Body, Outcome, search};
+use crate::names::{Names, Word};
+use crate::search::{Body, LimbKind, Outcome, search};
 use crate::survey::Survey;
 use crate::{Humanoid, JointMap, parts, posing, space};
 
 const NAMES_IGNORED: Code = Code::warning("names-ignored");
 const SIDES_SWAPPED: Code = Code::warning("names-swap-sides");
 const SEVERAL_BODIES: Code = Code::warning("several-humanoids");
+const SKIN_LEFT_BEHIND: Code = Code::warning("skin-left-behind");
 const JOINTS_UNSURE: Code = Code::warning("joints-unsure");
 
+/// The share of a surface that is missed if it stays behind.
+const VISIBLE_SHARE: f64 = 0.01;
 /// A loose part is joined to the body only if that makes a plainly better one.
 const GRAFT_MARGIN: f64 = 1.5;
 /// Names that support their joints less than this on average are wrong more often than right.
@@ -54,6 +57,7 @@ pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Rep
     let posed = posing::pose(&survey, &hierarchy, &body, &found, report)?;
     let declared = asset.declared_map.as_ref().and_then(|map| rcsf_skeleton::KnownRig::named(&map.standard));
     let family = declared.or(survey.names.family).map(|rig| rig.name);
+    note_skin_left_behind(&survey, &posed.tree, posed.hips, report);
     let followers = parts::followers(&survey, &body, &found);
     Ok(Humanoid {
         followers,
@@ -91,7 +95,7 @@ fn node_pins(asset: &Asset, pins: &Pins) -> Vec<Option<rcsf_skeleton::Joint>> {
 
 /// Searches the rig as it is, then with its loose parts joined, and again without names if they mislead.
 fn find_body<'a>(survey: Survey<'a>, budget: &Budget, report: &mut Report) -> Result<(Survey<'a>, Outcome)> {
-    let named = search_both_trees(survey, budget)?;
+    let named = search_each_tree(survey, budget)?;
     let supported = |body: &Body| {
         mean(body.joints().map(|(part, node)| named.0.support(node, part))) >= MISLEADING_SUPPORT
     };
@@ -101,8 +105,19 @@ fn find_body<'a>(survey: Survey<'a>, budget: &Budget, report: &mut Report) -> Re
     }
     let mut nameless = named.0.clone();
     nameless.names = Names::none(nameless.asset.nodes.len());
-    let nameless = search_both_trees(nameless, budget)?;
+    let nameless = search_each_tree(nameless, budget)?;
+    let named_as_wings = |body: &Body| {
+        mean(
+            body.pair(LimbKind::Arm)
+                .limbs
+                .iter()
+                .map(|arm| f64::from(named.0.name(arm.lower).says(Word::Wing))),
+        ) == 1.0
+    };
     match &nameless.1 {
+        Outcome::Found(body, _) if named_as_wings(body) => {
+            Ok((nameless.0, Outcome::Refused("what could be its arms are named as wings")))
+        }
         Outcome::Found(body, _) if body.joints().any(|(part, node)| named.0.support(node, part) < 0.0) => {
             report.add(NAMES_IGNORED, "its joints' names disagree with its shape, so they are ignored");
             Ok(nameless)
@@ -112,19 +127,38 @@ fn find_body<'a>(survey: Survey<'a>, budget: &Budget, report: &mut Report) -> Re
     }
 }
 
-fn search_both_trees<'a>(survey: Survey<'a>, budget: &Budget) -> Result<(Survey<'a>, Outcome)> {
+/// Searches the rig as it is and with its loose parts joined, and keeps the best.
+fn search_each_tree<'a>(survey: Survey<'a>, budget: &Budget) -> Result<(Survey<'a>, Outcome)> {
     let score = |outcome: &Outcome| {
         if let Outcome::Found(body, _) = outcome { body.score } else { f64::NEG_INFINITY }
     };
-    let plain = search(&survey, budget)?;
-    if let Some(tree) = survey.grafted_tree() {
-        let grafted = survey.clone().with_tree(tree);
-        let outcome = search(&grafted, budget)?;
-        if score(&outcome) > score(&plain) + GRAFT_MARGIN {
-            return Ok((grafted, outcome));
+    let trees = [survey.joined_by_place(), survey.joined_by_role()];
+    let mut best = (search(&survey, budget)?, survey);
+    for tree in trees.into_iter().flatten() {
+        let joined = best.1.clone().with_tree(tree);
+        let outcome = search(&joined, budget)?;
+        if score(&outcome) > score(&best.0) + GRAFT_MARGIN {
+            best = (outcome, joined);
         }
     }
-    Ok((survey, plain))
+    Ok((best.1, best.0))
+}
+
+/// Warns of skin whose joints are part of the same skeleton, but that nothing in the body carries.
+fn note_skin_left_behind(survey: &Survey<'_>, tree: &Hierarchy, hips: NodeId, report: &mut Report) {
+    let skeleton = survey
+        .tree
+        .lineage(hips)
+        .filter(|&node| survey.flagged[node])
+        .last()
+        .map_or(&[][..], |top| survey.tree.subtree(top));
+    let left = skeleton.iter().copied().filter(|&node| survey.flagged[node] && !tree.contains(hips, node));
+    let left: Vec<NodeId> = left.filter(|&node| survey.flesh[node].share > 0.0).collect();
+    let share: f64 = left.iter().map(|&node| survey.flesh[node].share).sum();
+    if let Some(&most) = best_by(&left, |&&node| survey.flesh[node].share).filter(|_| share > VISIBLE_SHARE) {
+        let (percent, label) = (100.0 * share, survey.asset.node_label(most));
+        report.add(SKIN_LEFT_BEHIND, format!("{percent:.0}% of its surface is on joints outside the body, such as {label:?}, and will not follow it"));
+    }
 }
 
 fn refusal(asset: &Asset, why: &str) -> Error {

@@ -64,7 +64,7 @@ impl Body {
     }
 
     fn rig(&self) -> Rig<'_> {
-        Rig { asset: &self.scene, body: &self.humanoid, map: &self.map }
+        Rig { name: "", asset: &self.scene, body: &self.humanoid, map: &self.map }
     }
 
     /// Every node's local transform, at each frame of the clip.
@@ -142,7 +142,7 @@ mod transfer {
         let (source, target) = (Body::capture(), Body::new(rcsf_rig::mannequin()));
         let (poses, mut result) = (source.poses(), target.scene.rest_pose().locals);
         let mut retargeter =
-            Retargeter::new(source.rig(), target.rig(), false, &mut Report::default()).unwrap();
+            Retargeter::new(source.rig(), target.rig(), &Default::default(), &mut Report::default()).unwrap();
         bencher.bench_local(|| {
             for pose in &poses {
                 retargeter.apply(black_box(pose), black_box(&mut result));

@@ -17,6 +17,8 @@ pub use words::Word;
 const KNOWN_CORE_SHARE: f64 = 0.85;
 /// A file belongs to a rig's family if it has this many of its names, or all of a smaller rig's.
 const FAMILY_NAMES: usize = 40;
+/// The joints of a trunk and four limbs.
+const FEWEST_MARKED: usize = 15;
 /// Longer names are not read for words: they are data, and would cost time.
 const LONGEST_NAME: usize = 256;
 
@@ -56,7 +58,8 @@ impl Meaning {
 
     /// Whether it marks the node as something other than a joint of the body.
     pub fn is_auxiliary(&self) -> bool {
-        self.listed.is_none() && [Word::Ik, Word::Helper, Word::Accessory].iter().any(|&word| self.says(word))
+        self.listed.is_none()
+            && [Word::Ik, Word::Helper, Word::Accessory, Word::Wing].iter().any(|&word| self.says(word))
     }
 
     /// Whether it names a part of the body.
@@ -109,6 +112,7 @@ impl Names {
         let readable = |&node: &NodeId| is_bone[node] && asset.nodes[node].name.len() <= LONGEST_NAME;
         let mut names: Vec<_> =
             asset.node_ids().filter(readable).map(|n| (n, tokens(&asset.nodes[n].name))).collect();
+        let helpers = strip_deform_marks(&mut names);
         let joints = asset.joint_flags();
         let (mut flagged, mut others): (Vec<_>, Vec<_>) =
             names.iter_mut().partition(|(node, _)| joints[*node]);
@@ -119,9 +123,11 @@ impl Names {
 
         let mut read = Self::none(asset.nodes.len());
         let mut by_key: HashMap<String, Vec<NodeId>> = HashMap::new();
-        for (node, name) in &names {
-            read.meanings[*node].words = dictionary.read(name);
-            by_key.entry(name.concat()).or_default().push(*node);
+        for ((node, name), is_helper) in names.iter().zip(helpers) {
+            read.meanings[*node].words = if is_helper { vec![Word::Helper] } else { dictionary.read(name) };
+            if !is_helper {
+                by_key.entry(name.concat()).or_default().push(*node);
+            }
         }
         let has_prefix =
             |prefix: &str| names.iter().any(|(node, _)| asset.nodes[*node].name.starts_with(prefix));
@@ -138,6 +144,17 @@ impl Names {
         }
         read
     }
+}
+
+/// Rigify marks the bones that move the skin `DEF`. Where a body's worth are marked, this drops the mark,
+/// and says of each name whether it is one of the controls and copies around them.
+fn strip_deform_marks(names: &mut [(NodeId, Vec<String>)]) -> Vec<bool> {
+    let is_marked = |name: &[String]| name.first().is_some_and(|first| first == "def");
+    let has_marks = names.iter().filter(|(_, name)| is_marked(name)).count() >= FEWEST_MARKED;
+    let strip = |(_, name): &mut (NodeId, Vec<String>)| {
+        has_marks && name.drain(..usize::from(is_marked(name))).count() == 0
+    };
+    names.iter_mut().map(strip).collect()
 }
 
 /// A table's name as [`tokens`] run together would give it.

@@ -26,6 +26,7 @@ pub enum Word {
     Helper,
     /// It carries something that is no part of the skeleton.
     Accessory,
+    Wing,
 }
 
 /// Where a name has words for several parts, the earliest row wins: `eyelid` over `eye`, `toe` over `foot`.
@@ -37,9 +38,10 @@ const WORDS: &[(Word, &str)] = &[
     (Word::Twist, "twist roll twst 捩"),
     (Word::Tip, "end tip nub leaf headtop site effector 先端"),
     (Word::Ik, "ik ｉｋ"),
-    (Word::Helper, "pole target ctrl control controller mch helper share socket slot attach attachment \
+    (Word::Helper, "pole target ctrl control controller mch fk helper share socket slot attach attachment \
         corrective compensation orient footsteps tweak"),
-    (Word::Accessory, "hair tail skirt wing cape cloth breast bust pec butt belly weapon prop sleeve ribbon rope \
+    (Word::Wing, "wing wings 翼 羽"),
+    (Word::Accessory, "hair tail skirt cape cloth breast bust pec butt belly weapon prop sleeve ribbon rope \
         hood hat coat tongue teeth handslot hind 髪 尻尾 スカート 胸"),
     (Word::Digit(Finger::Thumb), "thumb big hallux pollex 親指"),
     (Word::Digit(Finger::Pinky), "pinky pinkie little small 小指"),
@@ -113,6 +115,8 @@ impl Dictionary {
                     words.push(Word::Side(side));
                     rows.push(row);
                 }
+                // As in `forearmtwist`.
+                (None, None) if token.ends_with("twist") => words.push(Word::Twist),
                 // Japanese puts no gap between words.
                 (None, None) if !token.is_ascii() => {
                     let inside =

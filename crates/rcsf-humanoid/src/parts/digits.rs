@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use rcsf_scene::NodeId;
-use rcsf_skeleton::{Digit, Extremity, Finger, Part, Prefix, Segment, Side};
+use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Segment, Side};
 
 use super::{Assigner, LIKELY, PLAIN};
 use crate::geometry::{best_by, degrees_between, mean};
@@ -21,6 +21,8 @@ const LONGEST_DIGIT: f64 = 2.2;
 /// The least score of [`Assigner::thumbness`] for a thumb, in a hand of one digit, of two, and so on.
 /// Little fingers reach about 1. A hand of two digits nearly always has a thumb, and one of five always.
 const LEAST_THUMB: [f64; 5] = [1.5, 0.3, 1.5, 1.5, f64::NEG_INFINITY];
+/// Neighbouring fingers' bones differ by less than this share of their length, even when one is curled a little.
+const STRAY: f64 = 0.6;
 /// The ball of the foot is at least this far from the ankle, as a share of the shin.
 const NEAREST_BALL: f64 = 0.14;
 
@@ -47,6 +49,7 @@ impl Assigner<'_> {
         let thumb = thumb
             .filter(|&i| self.thumbness(&chains, i, wrist) > LEAST_THUMB[chains.len().min(5) - 1])
             .map(|i| chains.remove(i));
+        self.drop_strays(&mut chains, wrist);
         // One short chain is a marker at the knuckles or a socket, unless it is a mitten.
         if let [only] = &chains[..] {
             let first = survey.name(only.nodes[0]);
@@ -63,7 +66,8 @@ impl Assigner<'_> {
             let connects = |other: &Chain| {
                 survey.distance(other.nodes[0], thumb.nodes[0]) < 0.1 * SAME_PLACE * arm.length()
             };
-            let start = usize::from(thumb.joints > 3 && chains.iter().any(connects));
+            let start = self.known_place(&thumb.nodes, Segment::Metacarpal);
+            let start = start.unwrap_or(usize::from(thumb.joints > 3 && chains.iter().any(connects)));
             self.claim_digit(side, Digit::of_hand(Finger::Thumb), thumb, start, Finger::Thumb.segments());
         }
         for (chain, digit) in chains.iter().zip(self.name_digits(&chains, Extremity::Hand)) {
@@ -89,7 +93,7 @@ impl Assigner<'_> {
             fan.filter(|&other| far_enough(other) && survey.is_live(other)).take(3).count() < 3
         };
         let below = survey.tree.subtree(foot).iter().copied().take(MOST_CHAINS * LONGEST_CHAIN);
-        let named = best_by(below.filter(|&n| survey.name(n).finger().is_none()), |&node| {
+        let named = best_by(below.filter(|&n| !Finger::ALL.iter().any(|&one| survey.name(n).says(Word::Digit(one)))), |&node| {
             survey.support(node, Part::Toes(side))
         });
         let ball = named.filter(|&node| survey.support(node, Part::Toes(side)) >= 1.0).or_else(|| {
@@ -97,7 +101,10 @@ impl Assigner<'_> {
             let first = survey.longest_line(foot).find(|&node| far_enough(node)).or_else(weighted);
             first.filter(|&node| survey.support(node, Part::Toes(side)) > -1.0)
         });
-        if let Some(ball) = ball.filter(|&ball| !survey.is_end_site(ball) && alone(ball)) {
+        if let Some(ball) = ball.filter(|&ball| {
+            !survey.is_end_site(ball)
+                && alone(ball)
+        }) {
             self.claim(Part::Toes(side), ball, PLAIN);
         }
         let ball = self.node(Part::Toes(side));
@@ -115,10 +122,56 @@ impl Assigner<'_> {
         self.sort_away_from(&mut chains, survey.position(foot) + inwards * 10.0 * leg.length());
         if chains.len() >= 5 || survey.name(chains[0].nodes[0]).finger() == Some(Finger::Thumb) {
             let hallux = chains.remove(0);
-            self.claim_digit(side, Digit::of_foot(Finger::Thumb), &hallux, 0, &Finger::Thumb.segments()[1..]);
+            let start = self.known_place(&hallux.nodes, Segment::Proximal).unwrap_or(0);
+            self.claim_digit(
+                side,
+                Digit::of_foot(Finger::Thumb),
+                &hallux,
+                start,
+                &Finger::Thumb.segments()[1..],
+            );
         }
         for (chain, digit) in chains.iter().zip(self.name_digits(&chains, Extremity::Foot)) {
-            self.claim_digit(side, digit, chain, 0, &Finger::Index.segments()[1..]);
+            self.claim_digit(
+                side,
+                digit,
+                chain,
+                self.known_place(&chain.nodes, Segment::Proximal).unwrap_or(0),
+                &Finger::Index.segments()[1..],
+            );
+        }
+    }
+
+    /// Which of a digit's nodes a pin or a known rig's name says is this segment.
+    fn known_place(&self, nodes: &[NodeId], segment: Segment) -> Option<usize> {
+        let role = |node: NodeId| self.survey.pins[node].or(self.survey.name(node).listed).map(Joint::part);
+        nodes
+            .iter()
+            .position(|&node| matches!(role(node), Some(Part::Digit(_, _, known)) if known == segment))
+    }
+
+    /// The finger that a pin or a name says that a chain is.
+    fn named_finger(&self, chain: &Chain) -> Option<Finger> {
+        let knuckle = chain.nodes[chain.knuckle];
+        match self.survey.pins[knuckle].map(Joint::part) {
+            Some(Part::Digit(_, digit, _)) => Some(digit.finger),
+            _ => self.survey.name(knuckle).finger(),
+        }
+    }
+
+    /// Drops chains that are no named finger and do not lie as the others do: a held prop, or a cuff.
+    fn drop_strays(&self, chains: &mut Vec<Chain>, wrist: DVec3) {
+        let bones = |chain: &Chain| {
+            let knuckle = self.survey.position(chain.nodes[chain.knuckle]);
+            [knuckle - wrist, self.middle(chain) - knuckle]
+        };
+        let all: Vec<[DVec3; 2]> = chains.iter().map(bones).collect();
+        let alike = |a: DVec3, b: DVec3| a.distance(b) <= STRAY * a.length().max(b.length());
+        let has_company = |own: [DVec3; 2]| {
+            all.iter().filter(|other| alike(own[0], other[0]) && alike(own[1], other[1])).count() > 1
+        };
+        if all.iter().any(|&own| has_company(own)) {
+            chains.retain(|chain| self.named_finger(chain).is_some() || has_company(bones(chain)));
         }
     }
 
@@ -133,7 +186,15 @@ impl Assigner<'_> {
     /// The branches under `root` that can be digits.
     fn chains(&self, root: NodeId, wrist: DVec3) -> Vec<Chain> {
         let (survey, tree) = (self.survey, &self.survey.tree);
-        let usable = |node: NodeId| !survey.name(node).is_auxiliary() && !survey.name(node).says(Word::Twist);
+        let is_no_digit =
+            |node: NodeId| survey.name(node).is_auxiliary() || survey.name(node).says(Word::Twist);
+        let leads_to_one = |node: NodeId| {
+            tree.subtree(node)
+                .iter()
+                .take(MOST_CHAINS)
+                .any(|&below| survey.name(below).finger().is_some() && !is_no_digit(below))
+        };
+        let usable = |node: NodeId| !is_no_digit(node) || leads_to_one(node);
         let mut paths: Vec<Vec<NodeId>> = Vec::new();
         let mut stack: Vec<Vec<NodeId>> =
             tree.children(root).filter(|&n| usable(n)).map(|node| vec![node]).collect();
@@ -146,6 +207,20 @@ impl Assigner<'_> {
                 stack.extend(next.into_iter().map(|node| [&path[..], &[node]].concat()));
             }
         }
+
+        // A control rig lays idle copies over the digits that work.
+        let works = |path: &Vec<NodeId>| {
+            path.last().is_some_and(|&last| {
+                survey.is_live(last)
+                    || survey.is_dead_end(last) && path.len() > 2 && survey.is_live(path[path.len() - 2])
+            })
+        };
+        let working: Vec<NodeId> = paths.iter().filter(|path| works(path)).flatten().copied().collect();
+        let is_copy = |node: NodeId| {
+            !working.contains(&node)
+                && working.iter().any(|&other| survey.distance(node, other) < 1e-3 * survey.reach(root))
+        };
+        paths.retain(|path| works(path) || path.iter().filter(|&&node| is_copy(node)).count() < 2);
 
         // Palm bones, sockets and helpers hang among the digits, but have fewer joints of their own.
         let chains = |paths: &[Vec<NodeId>]| -> Vec<Chain> {
@@ -193,7 +268,17 @@ impl Assigner<'_> {
                 || from_wrist < METACARPAL_START[usize::from(working < 4)] * own
                 || (joints > 3 && all.iter().filter(beside).count() > 1)
         };
-        Chain { nodes, joints, knuckle: usize::from(starts_in_palm) }
+        // H-Anim has a joint in the wrist before the metacarpal, which is a digit's longest bone.
+        let bone = |to: usize| {
+            survey
+                .position(nodes[to])
+                .distance(to.checked_sub(1).map_or(wrist, |from| survey.position(nodes[from])))
+        };
+        let starts_in_wrist = working >= 5 && bone(2) > bone(1).max(bone(0));
+        let by_place = if starts_in_wrist { 2 } else { usize::from(starts_in_palm) };
+        let is_thumb = nodes.iter().any(|&node| survey.name(node).finger() == Some(Finger::Thumb));
+        let known = self.known_place(&nodes, if is_thumb { Segment::Metacarpal } else { Segment::Proximal });
+        Chain { knuckle: known.unwrap_or(by_place), nodes, joints }
     }
 
     fn middle(&self, chain: &Chain) -> DVec3 {
@@ -204,7 +289,7 @@ impl Assigner<'_> {
     /// A thumb points away from the other digits, and both starts and ends nearer the wrist.
     fn thumbness(&self, chains: &[Chain], which: usize, wrist: DVec3) -> f64 {
         let survey = self.survey;
-        let named = survey.name(chains[which].nodes[chains[which].knuckle]).finger();
+        let named = self.named_finger(&chains[which]);
         let named = named.map_or(0.0, |finger| if finger == Finger::Thumb { 3.0 } else { -2.0 });
         let others = || chains.iter().enumerate().filter(|&(i, _)| i != which).map(|(_, chain)| chain);
         let nearer = |place: &dyn Fn(&Chain) -> DVec3| {
@@ -244,25 +329,27 @@ impl Assigner<'_> {
         chains.sort_by(|a, b| place(a).total_cmp(&place(b)));
     }
 
-    /// Digits other than the thumb take names from the thumb's side, and those past the little finger are
-    /// its `Post` digits. Fewer than four keep their own names, if those are in order.
+    /// Digits other than the thumb keep their own names, if those are in order. Otherwise they take names from
+    /// the thumb's side. One that is left over is named after its neighbour, as its `Pre` or `Post` digit.
     fn name_digits(&self, chains: &[Chain], extremity: Extremity) -> Vec<Digit> {
-        let digit = |finger| Digit { extremity, ..Digit::of_hand(finger) };
-        let named: Option<Vec<Finger>> =
-            chains.iter().map(|chain| self.survey.name(chain.nodes[chain.knuckle]).finger()).collect();
-        if let Some(named) =
-            named.filter(|named| named.is_sorted_by(|a, b| a < b) && !named.contains(&Finger::Thumb))
+        let mut fingers: Vec<Option<Finger>> = chains.iter().map(|chain| self.named_finger(chain)).collect();
+        let named: Vec<Finger> = fingers.iter().flatten().copied().collect();
+        if named.len() < chains.len().min(4)
+            || !named.is_sorted_by(|a, b| a < b)
+            || named.contains(&Finger::Thumb)
         {
-            return named.into_iter().map(digit).collect();
+            fingers = (1..=chains.len()).map(|place| Finger::ALL.get(place).copied()).collect();
         }
-        let extras = std::iter::successors(Some(digit(Finger::Pinky)), |last| {
-            Some(Digit { prefixes: last.prefixes.followed_by(Prefix::Post)?, ..*last })
-        });
-        [Finger::Index, Finger::Middle, Finger::Ring]
-            .map(digit)
-            .into_iter()
-            .chain(extras)
-            .take(chains.len())
-            .collect()
+        let name = |place: usize| {
+            let before =
+                (0..=place).rev().find_map(|other| Some((fingers[other]?, Prefix::Post, place - other)));
+            let after = || {
+                (place..fingers.len()).find_map(|other| Some((fingers[other]?, Prefix::Pre, other - place)))
+            };
+            let (finger, prefix, count) = before.or_else(after)?;
+            let prefixes = (0..count).try_fold(Prefixes::NONE, |prefixes, _| prefixes.followed_by(prefix))?;
+            Some(Digit { extremity, finger, prefixes })
+        };
+        (0..chains.len()).map_while(name).collect()
     }
 }

@@ -92,12 +92,14 @@ impl Assigner<'_> {
             };
             let spreads =
                 |node: NodeId| range.contains(&along(node)) && on_bone(node) && !survey.is_dead_end(node);
-            let names_speak = survey.support(joint, bone[0]) > 0.0;
+
             let is_twist = |node: NodeId| {
                 let name = survey.name(node);
                 let by_place = spreads(node) || survey.tree.children(node).any(spreads);
                 let by_name = name.says(Word::Twist) && !name.says(Word::Tip) && !name.is_auxiliary();
-                on_bone(node) && !survey.is_end_site(node) && if names_speak { by_name } else { by_place }
+                on_bone(node)
+                    && !survey.is_end_site(node)
+                    && (by_name || (by_place && !name.is_auxiliary() && !name.says(Word::Tip)))
             };
 
             let mut twists: Vec<NodeId> = Vec::new();

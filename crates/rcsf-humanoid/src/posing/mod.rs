@@ -7,9 +7,10 @@ mod figure;
 mod rebuild;
 mod stance;
 mod straighten;
+mod tree;
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Axis, Code, Error, Hierarchy, NodeId, Placement, Report, Result, rotation_angle};
+use rcsf_scene::{Axis, Code, Error, Hierarchy, NodeId, Placement, Report, Result};
 use rcsf_skeleton::{Part, Side};
 
 use crate::geometry::degrees_between;
@@ -25,9 +26,6 @@ const NOT_UPRIGHT: Code = Code::warning("not-upright");
 
 /// Arms within this many degrees of level make a T-pose, and past the second figure they hang down.
 const ARM_DROOP: [f64; 2] = [15.0, 70.0];
-
-/// Joints whose turns differ by fewer degrees than this have moved as one.
-const SAME_TURN: f64 = 0.5;
 
 /// The kind of pose that a rig's nodes rest in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -113,14 +111,14 @@ pub fn pose(
     let hips = found.node(Part::Hips).unwrap_or(body.fork);
     let holder = hierarchy.lineage(hips).find(|&node| !survey.flagged[node]).or(hierarchy.parent(hips));
     let subject = Subject { survey, found, hips, holder, limbs };
-    let tree = body_tree(&subject, hierarchy)?;
+    let tree = tree::body_tree(&subject, hierarchy)?;
 
     let rest = subject.stance(&survey.rest);
     let authored = subject.authored_pose(&rest);
     let up = subject.up_axis(authored.as_ref().map(|(_, stance)| stance));
     let modelled = match authored.or_else(|| subject.calibration_frame()) {
         Some((pose, stance)) => Figure::new(&subject, &tree, hierarchy, pose, stance.to_body),
-        None if survey.frames.len() > 1 => {
+        None if !survey.frames.is_empty() => {
             report.add(
                 POSE_FROM_MOTION,
                 "its rest pose is not a standing body, so its T-pose is worked out from its bones and motion",
@@ -132,8 +130,8 @@ pub fn pose(
             Figure::new(&subject, &tree, hierarchy, &survey.rest, rest.to_body)
         }
     };
-    let inferred = authored.is_none() && survey.frames.len() > 1;
-    let t_pose = straighten::t_pose(&subject, modelled.clone(), inferred, up);
+    let inferred = authored.is_none() && !survey.frames.is_empty();
+    let t_pose = straighten::t_pose(&subject, modelled.clone(), inferred, up, report);
     if survey.asset.space.up.is_some() && up != Axis::Y {
         report.add(
             NOT_UPRIGHT,
@@ -141,8 +139,7 @@ pub fn pose(
         );
     }
 
-    let facing =
-        subject.facing(&authored.map_or(rest, |(pose, stance)| subject.placed_as_at_rest(pose, stance)), up);
+    let facing = subject.facing(&authored.map_or(rest, |(_, stance)| stance), up);
     let stands =
         rest.is_standing() && degrees_between(rest.to_body.conjugate() * DVec3::Y, up.vector()) < 45.0;
     let rest_in_body = |placement: &Placement| Placement::from_rotation(facing.conjugate()) * *placement;
@@ -170,34 +167,8 @@ pub fn pose(
     Ok(posed)
 }
 
-/// The Asset's hierarchy as a body is built. A part that the search joined elsewhere hangs there. Thighs that
-/// hang from the spine and clavicles that hang from the neck, as in a Biped, go to the hips and the chest.
-fn body_tree(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Result<Hierarchy> {
-    let (survey, roles) = (subject.survey, &subject.found.roles);
-    let joined = |node: NodeId| survey.tree.parent(node).filter(|&bone| !hierarchy.contains(bone, node));
-    let mut parents: Vec<_> =
-        survey.asset.node_ids().map(|node| joined(node).or(hierarchy.parent(node))).collect();
-    let is = |node: NodeId, parts: &[Part]| roles[node].is_some_and(|joint| parts.contains(&joint.part()));
-    let too_high: [&[Part]; 2] = [&[Part::Neck], &[Part::Spine, Part::Chest]];
-    for (limbs, too_high) in subject.limbs.iter().zip(too_high) {
-        for limb in limbs {
-            if !survey.tree.contains(limb.joints[1], limb.end.0) {
-                parents[limb.end.0] = Some(limb.joints[1]);
-            }
-            let lineage: Vec<NodeId> =
-                std::iter::successors(Some(limb.joints[0]), |&node| parents[node]).collect();
-            let first = lineage.iter().position(|&node| is(node, too_high));
-            let last = lineage.iter().rposition(|&node| is(node, too_high));
-            if let Some((first, below)) = first.zip(last.and_then(|last| survey.tree.parent(lineage[last]))) {
-                parents[lineage[first - 1]] = Some(below);
-            }
-        }
-    }
-    Hierarchy::from_parents(parents)
-}
-
 impl Stance {
-    fn kind(&self) -> RestKind {
+    pub(super) fn kind(&self) -> RestKind {
         match self.arm_droop {
             _ if !self.is_a_body() => RestKind::NoPose,
             _ if !self.is_standing() || self.arm_droop < -ARM_DROOP[0] => RestKind::Posed,
@@ -226,19 +197,6 @@ impl Subject<'_> {
     fn leg_length(&self) -> f64 {
         let [hip, knee, ankle] = self.limb(LimbKind::Leg, Side::Left).points(&self.survey.rest);
         hip.distance(knee) + knee.distance(ankle)
-    }
-
-    /// The stance of a pose, turned as the rest pose is if that is the same trunk and legs placed at an angle.
-    fn placed_as_at_rest(&self, pose: &[Placement], mut stance: Stance) -> Stance {
-        let turn = |node: NodeId| self.survey.rest[node].rotation * pose[node].rotation.conjugate();
-        let others = Side::BOTH
-            .map(|side| self.limb(LimbKind::Leg, side).end.0)
-            .into_iter()
-            .chain(self.found.node(Part::Head));
-        if others.map(turn).all(|other| rotation_angle(turn(self.hips), other).to_degrees() < SAME_TURN) {
-            stance.to_body *= turn(self.hips).conjugate();
-        }
-        stance
     }
 
     /// The turn from body space to the world: `up`, and the heading of the stance if it stands that way up.

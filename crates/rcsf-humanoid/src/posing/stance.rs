@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use rcsf_scene::{Axis, Placement};
 use rcsf_skeleton::Side;
 
-use super::Subject;
+use super::{RestKind, Subject};
 use crate::geometry::{align, best_by, degrees_between, mean, quantile};
 use crate::search::LimbKind;
 use crate::search::score::sign;
@@ -111,7 +111,8 @@ impl<'a> Subject<'a> {
         let survey = self.survey;
         let bind = survey.bind.as_deref().filter(|_| survey.has_flesh).map(|pose| (pose, self.stance(pose)));
         let bind = bind.filter(|(_, bind)| bind.disorder() <= rest.disorder().max(1.0));
-        bind.or((survey.has_flesh || rest.is_standing()).then_some((&survey.rest, *rest)))
+        bind.or((survey.has_flesh || !matches!(rest.kind(), RestKind::Posed | RestKind::NoPose))
+            .then_some((&survey.rest, *rest)))
     }
 
     /// The first frame, if the actor holds a T-pose in it.

@@ -3,12 +3,14 @@
 //! The spine, neck and clavicles keep their modelled curve, and the feet their modelled slope.
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Axis, NodeId};
+use rcsf_scene::{Axis, Code, NodeId, Report};
 use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Segment, Side};
 
 use super::{Figure, LimbNodes, Subject};
 use crate::geometry::{align, arc, degrees_between, quantile};
 use crate::search::{LimbKind, extremity};
+
+const LEGS_KEPT_BENT: Code = Code::assumed("legs-kept-bent");
 
 /// Under this many degrees of bend, the plane of an elbow or knee is noise.
 const LEAST_BEND: f64 = 15.0;
@@ -18,6 +20,8 @@ const PLAIN_BEND: f64 = 35.0;
 const MOST_HINGE_ROLL: f64 = 60.0;
 /// A leg that is straightened by more degrees than this was posed with its foot in line, not flat.
 const SPLAYED_LEG: f64 = 12.0;
+/// An animal's hind leg is modelled with this many degrees of bend, and its ankle this share of the way up.
+const ANIMAL_LEG: [f64; 2] = [40.0, 0.22];
 /// A foot is flat in this share of the frames: those in which its ankle is lowest.
 const FLAT_SHARE: f64 = 0.3;
 /// Degrees that the shin of a standing leg leans, at most.
@@ -30,12 +34,27 @@ const STRAY_MARKER: f64 = 80.0;
 const LEAST_SPAN: f64 = 0.1;
 
 /// `inferred` says that the figure's feet are not known to be flat.
-pub(super) fn t_pose<'a>(subject: &Subject<'_>, figure: Figure<'a>, inferred: bool, up: Axis) -> Figure<'a> {
+pub(super) fn t_pose<'a>(
+    subject: &Subject<'_>,
+    figure: Figure<'a>,
+    inferred: bool,
+    up: Axis,
+    report: &mut Report,
+) -> Figure<'a> {
     let mut poser = Poser { subject, figure };
+    let on_its_toes = Side::BOTH.iter().all(|&side| poser.stands_on_its_toes(side));
+    if on_its_toes {
+        report.add(
+            LEGS_KEPT_BENT,
+            "it is modelled on an animal's bent legs, which keep that shape when it stands",
+        );
+    }
     for side in Side::BOTH {
         poser.limb(LimbKind::Arm, side);
         poser.hand(side);
-        poser.leg(side, inferred, up);
+        if !on_its_toes {
+            poser.leg(side, inferred, up);
+        }
     }
     poser.figure
 }
@@ -178,6 +197,16 @@ impl Poser<'_, '_> {
         let by_flesh =
             by_flesh.filter(|&bone| (PLAIN_CURL..STRAY_MARKER).contains(&degrees_between(bone, wanted)));
         by_marker.or(by_flesh).map_or(DQuat::IDENTITY, |bone| arc(bone, wanted))
+    }
+
+    /// Whether a skinned leg is modelled as a cat's is, with the knee well bent and the ankle high.
+    fn stands_on_its_toes(&self, side: Side) -> bool {
+        let [hip, knee, ankle] = self.subject.limb(LimbKind::Leg, side).points(&self.figure.world);
+        let floor = self.subject.sole_height(&self.figure.world);
+        self.subject.survey.has_flesh
+            && degrees_between(knee - hip, ankle - knee) > ANIMAL_LEG[0]
+            && degrees_between(ankle - hip, DVec3::NEG_Y) < ANIMAL_LEG[0] / 2.0
+            && ankle.y - floor > ANIMAL_LEG[1] * (hip.y - floor)
     }
 
     /// Straightens the leg, keeps the foot flat, and points it forward.

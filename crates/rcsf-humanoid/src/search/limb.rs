@@ -37,6 +37,8 @@ const NO_END_JOINT: f64 = -3.0;
 const END_IS_ONE_OF_MANY_DIGITS: f64 = -4.0;
 const END_DOES_NOTHING: f64 = -1.5;
 const NO_FLESH: f64 = -4.0;
+/// Tells a control from the limb that it is a copy of, in a rig with no flesh.
+const KEEPS_STILL: f64 = -0.75;
 const NOT_MARKED_AS_JOINT: f64 = -0.5;
 const DIGITS_AT_END: f64 = 2.0;
 const TURN_AT_END: f64 = 1.5;
@@ -193,7 +195,8 @@ impl Path<'_> {
         let shared = LEAD.score(self.along[upper] / length)
             + self.bone(upper, lower, length)
             + end.map_or(NO_END_JOINT, |end| self.bone(lower, end, length) + self.end(upper, end, length))
-            + sign(survey.has_flesh && survey.carried(limb.upper) == 0.0, NO_FLESH);
+            + sign(survey.has_flesh && survey.carried(limb.upper) == 0.0, NO_FLESH)
+            + sign(!survey.has_flesh && !survey.moves[limb.upper] && !survey.moves[limb.lower], KEEPS_STILL);
         let (digits, turn) = limb.end.map_or((f64::from(to_digits.is_some()), 0.0), |end| {
             (self.digits(end, lengths[1]), self.turn(&limb, end))
         });

@@ -38,6 +38,9 @@ const LEAST_SCORE: f64 = -3.0;
 const PLAIN_SCORE: f64 = 6.0;
 const LEAST_MARGIN: f64 = 0.7;
 
+/// For a body that is stated in full and all hangs from its hips, which no search can better.
+const PINNED_SCORE: f64 = 1e4;
+
 const NO_SPINE: &str = "it has no spine with a pair of legs at one end and a pair of arms at the other";
 
 /// The joints that make a rig a humanoid.
@@ -104,7 +107,17 @@ impl Body {
         let pairs = [pair(LimbKind::Arm)?, pair(LimbKind::Leg)?];
         let head = Head { node: node(Part::Head)?, score: 0.0, margin: f64::INFINITY };
         let fork = survey.tree.common_ancestor(pairs[0].fork, pairs[1].fork)?;
-        Some(Self { fork, pairs, head, score: 0.0, margin: f64::INFINITY, sides_margin: f64::INFINITY })
+        let body = Self {
+            fork,
+            pairs,
+            head,
+            score: PINNED_SCORE,
+            margin: f64::INFINITY,
+            sides_margin: f64::INFINITY,
+        };
+        let is_whole =
+            body.joints().all(|(_, joint)| survey.tree.contains(node(Part::Hips).unwrap_or(fork), joint));
+        Some(Self { score: if is_whole { PINNED_SCORE } else { 0.0 }, ..body })
     }
 }
 
@@ -151,9 +164,14 @@ pub fn search(survey: &Survey<'_>, budget: &Budget) -> Result<Outcome> {
     let overlap = |a: NodeId, b: NodeId| survey.tree.contains(a, b) || survey.tree.contains(b, a);
     let mut separate = vec![best.fork];
     for other in &bodies[1..] {
+        let is_a_copy =
+            survey.distance(other.fork, best.fork) < SAME_PLACE * best.pair(LimbKind::Leg).length();
         if overlap(other.fork, best.fork) {
             best.margin = best.margin.min(best.score - other.score);
-        } else if other.score > best.score / 2.0 && !separate.iter().any(|&fork| overlap(fork, other.fork)) {
+        } else if !is_a_copy
+            && other.score > best.score / 2.0
+            && !separate.iter().any(|&fork| overlap(fork, other.fork))
+        {
             separate.push(other.fork);
         }
     }

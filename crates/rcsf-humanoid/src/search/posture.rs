@@ -46,8 +46,17 @@ pub fn fault(survey: &Survey<'_>, body: &Body) -> Option<&'static str> {
     let stands = stands_in(survey.shape())
         || stands_in(&survey.rest)
         || (!survey.has_flesh && human_build && survey.frames.iter().any(|pose| stands_in(pose)));
-    // A person may sit or crawl through a whole clip.
-    let named_as_human = human_build && body.joints().all(|(part, node)| survey.support(node, part) > 0.0);
+    // A person may sit or crawl through a whole clip, but is not modelled on all fours.
+    let on_all_fours = arms.limbs.iter().zip(&legs.limbs).all(|(arm, leg)| {
+        let ([shoulder, _, wrist], [hip, _, ankle]) =
+            (arm.points(survey, survey.shape()), leg.points(survey, survey.shape()));
+        let (down, along) =
+            ((ankle - hip).normalize_or_zero(), body.trunk(survey.shape()).normalize_or_zero());
+        down.dot((wrist - shoulder).normalize_or_zero()) > LEAST_UPRIGHTNESS
+            && down.dot(along).abs() < LEAST_UPRIGHTNESS
+    });
+    let named_as_human =
+        human_build && !on_all_fours && body.joints().all(|(part, node)| survey.support(node, part) > 0.0);
     if !stands && !named_as_human {
         return Some("its legs stand across its spine as an animal's do, not in line with it");
     }

@@ -8,6 +8,8 @@ use super::Flesh;
 /// A weightless joint's bind matrix is often left unset. It is believed if its bone's length is within
 /// this share of the resting one.
 const LENGTH_TOLERANCE: f64 = 0.1;
+/// If the joints next to the top one rest within about this many radians of how they were bound, so does it.
+const UNPOSED: f64 = 0.01;
 
 /// Every node's world placement in the bind pose, or `None` without a usable skin. A node that no skin
 /// places keeps its resting place in its parent. `rest` holds the world matrices.
@@ -29,8 +31,17 @@ pub fn bind_pose(
             .filter(|&(joint, _)| flesh[joint].deforms)
             .min_by_key(|&(joint, _)| hierarchy.depth(joint));
         let Some((top, top_bind)) = top else { continue };
-        let mesh_to_world =
-            bound[top].map_or_else(|| squared_up(rest[top] * top_bind), |known| known * top_bind);
+        let at_rest = rest[top] * top_bind;
+        let mut next = slots()
+            .filter(|&(joint, _)| flesh[joint].deforms && hierarchy.depth(joint) <= hierarchy.depth(top) + 2);
+        let size = at_rest.matrix3.x_axis.length();
+        let is_posed = next
+            .any(|(joint, bind)| !(rest[joint] * bind).matrix3.abs_diff_eq(at_rest.matrix3, UNPOSED * size));
+        let mesh_to_world = match bound[top] {
+            Some(known) => known * top_bind,
+            None if is_posed => squared_up(at_rest),
+            None => at_rest,
+        };
         for (joint, inverse_bind) in slots() {
             let world = mesh_to_world * inverse_bind.inverse();
             bound[joint] = bound[joint].or(world.is_finite().then_some(world));

@@ -130,7 +130,7 @@ impl<'a> Survey<'a> {
 
     /// A few poses to judge directions in. Without a skin the still pose may be no body at all.
     pub fn views(&self) -> Vec<&[Placement]> {
-        if self.has_flesh || self.frames.len() < 2 {
+        if self.has_flesh || self.frames.is_empty() {
             return vec![self.shape()];
         }
         self.frames.iter().step_by(self.frames.len().div_ceil(FRAMES_WITH_SKIN)).map(Vec::as_slice).collect()

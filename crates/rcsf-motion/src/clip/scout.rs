@@ -15,10 +15,15 @@ const FLOOR_SAMPLES: usize = 120;
 // Lengths are in legs, and speeds in legs a second.
 /// A foot slower than this is standing on something.
 const PLANTED_SPEED: f64 = 0.25;
+/// Seconds over which that speed is taken, which is long enough that a capture's shaking does not count.
+const SPEED_OVER: f32 = 0.05;
 /// The least share of a clip in which a foot must stand for its height to be the floor's.
 const PLANTED_SHARE: f64 = 0.1;
 /// The floor is this quantile of the standing foot's heights, so that steps and boxes do not raise it.
 const FLOOR_QUANTILE: f64 = 0.35;
+/// The lowest point of the feet is at or under the floor in this share of a clip, and at most this far under.
+/// It keeps the still moment at the top of each jump from passing for the floor.
+const LOWEST: [f64; 2] = [0.15, 0.06];
 /// A rest pose with its soles this near height zero was modelled on the floor.
 const ON_THE_FLOOR: f64 = 0.1;
 /// Feet that stay higher than this above a known floor are in the air or on a ledge: when they stand
@@ -79,15 +84,15 @@ impl<'a> Scout<'a> {
     pub fn floor(&mut self, times: &[f32]) -> f64 {
         let (body, leg) = (self.body, self.body.limb_length(LimbKind::Leg));
         let soles = Side::BOTH.map(|side| Sole::of(body, side));
-        let modelled = body.rest_pose().sole_height;
-        let known = modelled.filter(|height| height.abs() < ON_THE_FLOOR * leg);
+        let known = body.rest_pose().sole_height.filter(|height| height.abs() < ON_THE_FLOOR * leg);
         if let Some(floor) = known.filter(|_| !body.flesh(soles[0].node).points.is_empty()) {
             return floor;
         }
 
         let (mut lowest, mut planted) = (Vec::new(), Vec::new());
-        for pair in times.windows(2).step_by(times.len().div_ceil(FLOOR_SAMPLES)) {
-            let [now, next] = [pair[0], pair[1]].map(|time| {
+        for frame in (0..times.len().max(2) - 1).step_by(times.len().div_ceil(FLOOR_SAMPLES)) {
+            let pair = [times[frame], (times[frame] + SPEED_OVER).min(times[times.len() - 1])];
+            let [now, next] = pair.map(|time| {
                 let pose = self.pose(time);
                 soles.map(|sole| sole.points(pose))
             });
@@ -99,13 +104,13 @@ impl<'a> Scout<'a> {
             }
         }
         let usual = known.unwrap_or(0.0);
-        if planted.len() as f64 > PLANTED_SHARE * lowest.len() as f64 {
-            quantile(planted, FLOOR_QUANTILE)
-                .filter(|height| known.is_none() || height - usual < OFF_THE_FLOOR[0] * leg)
-        } else {
-            quantile(lowest, 0.15).or(modelled).filter(|height| height - usual < OFF_THE_FLOOR[1] * leg)
+        let stands = planted.len() as f64 > PLANTED_SHARE * lowest.len() as f64;
+        let low = quantile(lowest, LOWEST[0]).unwrap_or(usual);
+        match quantile(planted, FLOOR_QUANTILE).filter(|_| stands).map(|height| height.min(low + LOWEST[1] * leg)) {
+            Some(height) if known.is_none() || height - usual < OFF_THE_FLOOR[0] * leg => height,
+            None if low - usual < OFF_THE_FLOOR[1] * leg => low,
+            _ => usual,
         }
-        .unwrap_or(usual)
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Bone {
     /// Its place on its anchor in the T-pose.
     pub offset: Placement,
     /// Its parent in the file, which differs from its anchor for a foot that hangs from the root.
-    parent: Option<NodeId>,
+    pub parent: Option<NodeId>,
     /// Whether its rotation is written, and its translation.
     writes: [bool; 2],
 }

@@ -112,10 +112,15 @@ impl Retargeter {
         self.twins.is_some()
     }
 
-    /// Whether it moves a part that the file hangs elsewhere than the body does, such as a foot under the root.
+    /// Whether it moves a part that the file hangs outside the body, such as a foot under the root.
     pub fn has_loose_parts(&self) -> bool {
         !self.copies()
-            && self.armature.outputs().filter(|output| matches!(output, Target::Translation(_))).count() > 1
+            && self
+                .armature
+                .bones()
+                .iter()
+                .skip(1)
+                .any(|bone| !bone.parent.is_some_and(|parent| self.armature.poses(parent)))
     }
 
     /// Takes the source's floor to be at this height, along its up axis and in its unit, and then moves the
@@ -218,7 +223,10 @@ fn check_scales(rig: Rig<'_>, used: &Kinematics, report: &mut Report) -> Result<
         return Ok(());
     };
     let (label, ratio) = (rig.asset.node_label(worst), unevenness(&worst));
-    let cause = format!("its node {label:?} is scaled unevenly, by {ratio:.2} to 1, which shears its limbs");
+    let cause = format!(
+        "its node {label:?} is scaled unevenly, by {:.3?}, which shears its limbs",
+        rig.asset.nodes[worst].rest.scale.to_array()
+    );
     if ratio > UNEVENNESS[1] {
         return Err(Error::new(ErrorKind::Unsupported, cause)
             .with_remedy("Apply the scale in a modelling program, and export again")
