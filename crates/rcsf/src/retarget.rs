@@ -173,8 +173,7 @@ fn retarget_file(
             .tolerance
             .map(|metres| rcsf_motion::reduce_keys(target.asset, &mut done.clip, metres, budget))
             .transpose()?;
-        let take = (motion.scene.clips.len() > 1).then(|| format!("_{}", motion.clip_name(index)));
-        let name = motion.stem() + &take.unwrap_or_default();
+        let name = motion.retargeted_name(index);
         let (mirrored, ignore_travel) = (transfer.mirror, transfer.root_motion == RootMotion::InPlace);
         let alignment = Alignment { source_start: done.span.0, result_start: 0.0, mirrored, ignore_travel };
         let fidelity = rcsf_motion::fidelity(

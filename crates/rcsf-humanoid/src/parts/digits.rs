@@ -93,18 +93,16 @@ impl Assigner<'_> {
             fan.filter(|&other| far_enough(other) && survey.is_live(other)).take(3).count() < 3
         };
         let below = survey.tree.subtree(foot).iter().copied().take(MOST_CHAINS * LONGEST_CHAIN);
-        let named = best_by(below.filter(|&n| !Finger::ALL.iter().any(|&one| survey.name(n).says(Word::Digit(one)))), |&node| {
-            survey.support(node, Part::Toes(side))
-        });
+        let named = best_by(
+            below.filter(|&n| !Finger::ALL.iter().any(|&one| survey.name(n).says(Word::Digit(one)))),
+            |&node| survey.support(node, Part::Toes(side)),
+        );
         let ball = named.filter(|&node| survey.support(node, Part::Toes(side)) >= 1.0).or_else(|| {
             let weighted = || survey.longest_child(foot).filter(|&node| survey.flesh[node].share > 0.0);
             let first = survey.longest_line(foot).find(|&node| far_enough(node)).or_else(weighted);
             first.filter(|&node| survey.support(node, Part::Toes(side)) > -1.0)
         });
-        if let Some(ball) = ball.filter(|&ball| {
-            !survey.is_end_site(ball)
-                && alone(ball)
-        }) {
+        if let Some(ball) = ball.filter(|&ball| !survey.is_end_site(ball) && alone(ball)) {
             self.claim(Part::Toes(side), ball, PLAIN);
         }
         let ball = self.node(Part::Toes(side));

@@ -106,7 +106,10 @@ impl<'a> Scout<'a> {
         let usual = known.unwrap_or(0.0);
         let stands = planted.len() as f64 > PLANTED_SHARE * lowest.len() as f64;
         let low = quantile(lowest, LOWEST[0]).unwrap_or(usual);
-        match quantile(planted, FLOOR_QUANTILE).filter(|_| stands).map(|height| height.min(low + LOWEST[1] * leg)) {
+        match quantile(planted, FLOOR_QUANTILE)
+            .filter(|_| stands)
+            .map(|height| height.min(low + LOWEST[1] * leg))
+        {
             Some(height) if known.is_none() || height - usual < OFF_THE_FLOOR[0] * leg => height,
             None if low - usual < OFF_THE_FLOOR[1] * leg => low,
             _ => usual,
