@@ -168,6 +168,49 @@ mod transfer {
     }
 }
 
+/// One pose at a time through the public Retargeter, with a tenth of a second's delay.
+#[divan::bench_group(counter = ItemsCount::new(FRAMES))]
+mod live {
+    use rcsf::{Corrections, TransferOptions};
+
+    use super::*;
+
+    /// The sample's, in poses a second.
+    const RATE: f64 = 30.0;
+    const DELAY: usize = 3;
+
+    fn measure(bencher: Bencher, corrections: Corrections) {
+        let ([capture, mannequin], budget) = (identified_pair(), Budget::default());
+        let times = (0..FRAMES).map(|frame| frame as f64 / RATE);
+        let poses: Vec<_> = times.map(|time| (time, capture.pose_at(0, time).unwrap())).collect();
+        let mut options = TransferOptions::default();
+        options.corrections = corrections;
+        let prepare = || rcsf::Retargeter::new(&capture, &mannequin, &options, DELAY, &budget).unwrap();
+        bencher.with_inputs(prepare).bench_local_refs(|live| {
+            for (time, pose) in &poses {
+                black_box(live.push(*time, black_box(pose)).unwrap());
+            }
+        });
+    }
+
+    #[divan::bench]
+    fn feet_free(bencher: Bencher) {
+        measure(bencher, Corrections::NONE);
+    }
+
+    #[divan::bench]
+    fn feet_locked(bencher: Bencher) {
+        let mut corrections = Corrections::NONE;
+        corrections.foot_contact = true;
+        measure(bencher, corrections);
+    }
+
+    #[divan::bench]
+    fn every_correction(bencher: Bencher) {
+        measure(bencher, Corrections::default());
+    }
+}
+
 mod writing {
     use super::*;
 

@@ -8,4 +8,5 @@ mod files;
 mod inspect;
 mod json;
 mod main_uses;
+mod motion_flags;
 mod terminal;

@@ -21,7 +21,7 @@ pub fn axis_orientations() -> Vec<DQuat> {
 }
 
 /// A number from -1 to 1 that its arguments fix.
-fn noise(seed: u64, index: usize) -> f64 {
+pub fn noise(seed: u64, index: usize) -> f64 {
     ((seed % 1_000_003) as f64 * 12.9898 + index as f64 * 78.233).sin().mul_add(43_758.545, 0.5).fract()
 }
 

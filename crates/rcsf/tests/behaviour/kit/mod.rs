@@ -4,24 +4,29 @@
 //! API and returns a [`Playback`]. Throughout, a joint is called by its *label*: its name in the toy, which is
 //! its RCSF name if it has one, and which no disguise changes.
 
+mod bodies;
 mod bvh;
 mod compare;
 mod disguise;
 mod flesh;
+mod gait;
+mod measure;
 mod model;
 mod motion;
 mod playback;
 mod toy;
 
 pub use compare::*;
-pub use disguise::{axis_orientations, z_up};
+pub use disguise::{axis_orientations, noise, z_up};
+pub use gait::*;
 pub use glam::{DQuat, DVec3, dvec3};
+pub use measure::*;
 pub use model::{Container, Model};
 pub use motion::{Motion, Pose, probe, probe_pose};
-pub use playback::Playback;
+pub use playback::{Frame, Playback};
 pub use toy::{FINGERS, SIDES, Toy};
 
-use rcsf::{Asset, Budget, RetargetOptions};
+use rcsf::{Asset, Budget, RetargetOptions, RootMotion};
 
 /// To the body's left.
 pub const X: DVec3 = DVec3::X;
@@ -51,6 +56,29 @@ pub fn exact() -> RetargetOptions {
     let mut options = RetargetOptions::default();
     options.exact = true;
     options
+}
+
+/// The plain toy, playing a motion.
+pub fn performing(motion: Motion) -> Model {
+    Toy::new().playing(motion).build()
+}
+
+/// The default options, with a change.
+pub fn options(change: impl FnOnce(&mut RetargetOptions)) -> RetargetOptions {
+    let mut options = RetargetOptions::default();
+    change(&mut options);
+    options
+}
+
+/// The default options, with a kind of root motion.
+pub fn with_root_motion(kind: RootMotion) -> RetargetOptions {
+    options(|options| options.transfer.root_motion = kind)
+}
+
+/// The target playing the source's last clip, with every correction.
+#[track_caller]
+pub fn corrected(source: &Model, target: &Model) -> Playback {
+    retarget_with(source, target, &RetargetOptions::default())
 }
 
 /// The outcome of loading both files and retargeting one onto the other.

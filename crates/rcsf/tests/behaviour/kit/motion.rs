@@ -25,9 +25,13 @@ impl Pose {
     }
 
     /// Turns a joint, after its earlier turns.
-    pub fn turn(mut self, label: &str, axis: DVec3, degrees: f64) -> Self {
+    pub fn turn(self, label: &str, axis: DVec3, degrees: f64) -> Self {
+        self.turned(label, DQuat::from_axis_angle(axis.normalize(), degrees.to_radians()))
+    }
+
+    pub(super) fn turned(mut self, label: &str, by: DQuat) -> Self {
         let (turn, _) = self.0.entry(label.to_owned()).or_default();
-        *turn = DQuat::from_axis_angle(axis.normalize(), degrees.to_radians()) * *turn;
+        *turn = by * *turn;
         self
     }
 
