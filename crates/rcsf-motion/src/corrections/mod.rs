@@ -3,6 +3,7 @@
 //! Stages work on poses in the target's body space: +Y up, the floor at 0. The source's poses come in the
 //! same space, scaled so that its legs are as long as the target's.
 
+mod body;
 mod feet;
 mod ik;
 mod root;
@@ -69,6 +70,7 @@ pub fn stages(
     let stages = [
         (options.arm_spacing != 0.0).then(|| boxed(spacing::ArmSpacing::new(body, options.arm_spacing))),
         wanted.foot_contact.then(|| feet::Feet::new(source, body)).flatten().map(boxed),
+        wanted.body_contact.then(|| boxed(body::BodyContact::new(source, body))),
         wanted.twist.then(|| boxed(twist::Twist::new(body))),
         moves_root.then(|| root::Root::new(target, armature, options.root_motion)).transpose()?.map(boxed),
     ];
