@@ -1,7 +1,8 @@
 //! Hands that touch still touch on a body of other proportions, and arms stay out of it.
 
 use glam::{DMat3, Vec3Swizzles};
-use rcsf::RetargetOptions;
+use rcsf::{Budget, RetargetOptions, Retargeter};
+use rcsf_scene::Hierarchy;
 
 use crate::kit::*;
 
@@ -176,4 +177,36 @@ fn a_target_with_no_mesh_claps_too() {
         .map(|result| result.at(1.0).between("RightHand", "LeftHand").x);
     assert!(plain > 0.1, "{plain}");
     assert_near(kept, 0.03, TOUCHING, "the distance between the wrists");
+}
+
+#[test]
+fn live_poses_clap_too() {
+    let (source, target) = (Toy::new().playing(clap()).build().load(), with_shoulders(1.3).build());
+    let hierarchy = Hierarchy::new(&target.scene.nodes).unwrap();
+    for delay in [0, 3, 12] {
+        let mut live =
+            Retargeter::new(&source, &target.load(), &Default::default(), delay, &Budget::default()).unwrap();
+        let mut nearest = f64::MAX;
+        for time in (0..120).map(|frame| f64::from(frame) / 60.0) {
+            if let Some(pose) = live.push(time, &source.pose_at(0, time).unwrap()).unwrap() {
+                nearest = nearest.min(2.0 * hierarchy.world(pose)[target.node("LeftHand")].translation.x);
+            }
+        }
+        assert_near(nearest, 0.024, TOUCHING, format!("the distance between the wrists, {delay} poses late"));
+    }
+}
+
+#[test]
+fn an_arm_stays_on_its_side_of_a_big_head() {
+    let wave = Motion::new(3.0, |time| Pose::new().turn_both("UpperArm", Z, 85.0 * (time * 1.04).sin()));
+    let target = other_rig().with_radius("Head", 0.3).with_tip("Head", Y * 0.6);
+    let [plain, kept] = without_and_with(&Toy::new().playing(wave), &target, false);
+    let depth = |result: &Playback, time| {
+        0.3 - least(result.at(time).flesh("LeftHand"), |point| point.distance(Y * 1.9))
+    };
+    assert!(depth(&plain, 1.5) > 3.0 * TOUCHING, "{}", depth(&plain, 1.5));
+    for time in kept.times() {
+        assert!(depth(&kept, time) < 1.5 * TOUCHING, "{} m deep at {time} s", depth(&kept, time));
+        assert!(kept.at(time).position("LeftHand").x > 0.2, "at {time} s");
+    }
 }

@@ -156,7 +156,7 @@ impl Figure {
     }
 
     /// How a probe of an arm lies to a solid, if the gap between them is under `within`.
-    #[inline]
+    #[inline(always)]
     pub fn gap(&self, stance: &Stance, probe: Probe<'_>, solid: usize, within: f32) -> Option<Gap> {
         let (arm, point) = (&self.arms[probe.side], probe.pose.probe(probe.number));
         let roughly = stance.to_t_pose[solid].transform_point3a(point);

@@ -40,6 +40,8 @@ const FASTEST: f32 = 6.0;
 const LARGEST: f32 = 2.0;
 /// Steps of the search when it starts from the last result, and for the first pose.
 const STEPS: [usize; 2] = [2, 12];
+/// A step of fewer radians than this needs no second one.
+const SETTLED: f32 = 0.02;
 /// Clasped hands follow each other by this share when the body pushes one of them away.
 const FOLLOWS: f32 = 0.9;
 
@@ -121,20 +123,32 @@ impl BodyContact {
     /// The changes for the next study.
     fn solve(&self, now: usize) -> [Change; 2] {
         let (pair, stances) = (&self.pair, &self.studies[now].stances);
-        let arms = [0, 1].map(|side| Problem { pair, stances, side, built_in: &self.built_in[side] });
+        let arms = [0, 1].map(|side| Problem {
+            pair,
+            stances,
+            side,
+            built_in: &self.built_in[side],
+            allowances: Default::default(),
+        });
         let touches = [0, 1].map(|side| self.approach(now, side));
         let needed = [0, 1].map(|side| touches[side].weight > 0.0 || arms[side].overlaps());
         let last = now.checked_sub(1).map_or([Change::ZERO; 2], |before| self.changes[before]);
 
         let mut changes = [0, 1].map(|side| if needed[side] { last[side] } else { Change::ZERO });
         for _ in 0..STEPS[usize::from(now == 0)] {
+            let mut moved = 0.0_f32;
             for side in (0..2).filter(|&side| needed[side]) {
                 let (mut touch, other) = (touches[side], 1 - side);
                 if touch.clasp > 0.0 {
                     let asked = stances[1].arms[other].hand + touches[other].shift;
                     touch.shift += FOLLOWS * touch.clasp * (arms[other].changed(changes[other]).hand - asked);
                 }
-                changes[side] = arms[side].step(changes[side], &touch).clamp_length_max(LARGEST);
+                let better = arms[side].step(changes[side], &touch).clamp_length_max(LARGEST);
+                moved = moved.max(better.distance(changes[side]));
+                changes[side] = better;
+            }
+            if now > 0 && moved < SETTLED {
+                break;
             }
         }
         let farthest = if now == 0 { LARGEST } else { FASTEST * self.studies.step(now) as f32 };

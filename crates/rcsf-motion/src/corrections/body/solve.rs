@@ -1,5 +1,7 @@
 //! Finds the least turn of a shoulder and an elbow that brings a hand to its place and the arm out of the body.
 
+use std::cell::OnceCell;
+
 use glam::{Mat3A, Mat4, Quat, Vec3A, Vec4};
 
 use super::figure::{ArmPose, FOREARM_PROBES, HAND, PROBES, Probe, SOLIDS, Stance};
@@ -44,6 +46,8 @@ pub struct Problem<'a> {
     pub side: usize,
     /// The target's overlaps in the T-pose, as gaps.
     pub built_in: &'a [[f32; SOLIDS]; PROBES],
+    /// Those of [`Problem::allowed`] that have been asked for.
+    pub allowances: [[OnceCell<f32>; SOLIDS]; PROBES],
 }
 
 /// A limit on a step: its dot product with `row` should be at least `least`.
@@ -75,18 +79,25 @@ impl Problem<'_> {
         }
     }
 
+    /// The overlap, as a gap, that the source has now or the target always.
+    fn allowed(&self, probe: usize, solid: usize) -> f32 {
+        *self.allowances[probe][solid].get_or_init(|| {
+            let (source, theirs) = (&self.pair.0[0], &self.stances[0]);
+            let own = source.gap(theirs, theirs.probe(self.side, probe), solid, 0.0);
+            own.map_or(0.0, |own| self.pair.matching_gap(own.width)).min(self.built_in[probe][solid])
+        })
+    }
+
     /// For each probe and solid that have less than `within` to spare: the probe, what it has, and the way out.
     #[inline]
     fn each_near(&self, pose: &ArmPose, within: f32, mut visit: impl FnMut(usize, f32, Vec3A)) {
-        let ([source, target], [theirs, ours], side) = (&self.pair.0, self.stances, self.side);
+        let (target, ours, side) = (&self.pair.0[1], &self.stances[1], self.side);
         for (number, give) in GIVE.into_iter().enumerate() {
             for solid in 0..SOLIDS {
                 let Some(gap) = target.gap(ours, Probe { side, pose, number }, solid, within - give) else {
                     continue;
                 };
-                let own = source.gap(theirs, theirs.probe(side, number), solid, 0.0);
-                let allowed = own.map_or(0.0, |own| self.pair.matching_gap(own.width));
-                visit(number, gap.width + give - allowed.min(self.built_in[number][solid]), gap.normal);
+                visit(number, gap.width + give - self.allowed(number, solid), gap.normal);
             }
         }
     }

@@ -36,10 +36,14 @@ pub struct Touch {
 pub struct Pair(pub [Figure; 2]);
 
 impl Pair {
+    /// By how much the source's shapes may be off, where the target's are better known.
+    fn doubt(&self) -> f32 {
+        if self.0[1].is_fitted && !self.0[0].is_fitted { DOUBT } else { 0.0 }
+    }
+
     /// The gap that the target should have where the source has this one.
     pub fn matching_gap(&self, width: f32) -> f32 {
-        let doubt = if self.0[1].is_fitted && !self.0[0].is_fitted { DOUBT } else { 0.0 };
-        width - width.clamp(-doubt, doubt)
+        width - width.clamp(-self.doubt(), self.doubt())
     }
 
     /// `earlier` is the source's stance, some seconds before.
@@ -102,6 +106,8 @@ impl Pair {
         let height = self.matching_gap(gap.width) + target.arms[side].extent(arm, HAND, normal);
         let hovers = HOVER + there.distance - here.distance;
         let shift = posed.transform_point3a(spot) + normal * (height - hovers) - arm.hand;
+        // A hand that is about over the right spot is not slid along the body for the sake of a guess.
+        let shift = shift - shift.reject_from_normalized(normal).clamp_length_max(2.0 * self.doubt());
         let reaches = ramp((arm.wrist + shift).distance(arm.shoulder) - 1.0, OUT_OF_REACH);
         Some((ramp(gap.width, TOUCHING) * rests * held_up * reaches, shift))
     }
