@@ -68,20 +68,17 @@ impl Parents<'_> {
 
     /// Clothes often come on a copy of the skeleton, in the same place and with the same names.
     fn doubles_on_originals(&mut self) {
-        let (survey, hips) = (self.subject.survey, self.subject.hips);
+        let (survey, found) = (self.subject.survey, self.subject.found);
         let name = |node: NodeId| survey.asset.nodes[node].name.as_str();
         let own: HashMap<&str, NodeId> =
-            survey.tree.subtree(hips).iter().map(|&node| (name(node), node)).collect();
+            found.joints.values().map(|joint| (name(joint.node), joint.node)).collect();
         let reach = SAME_PLACE * self.subject.leg_length();
-        let apart = |node: &NodeId| !survey.tree.contains(hips, *node) && !survey.tree.contains(*node, hips);
-        for node in survey
-            .asset
-            .node_ids()
-            .filter(apart)
-            .filter(|&node| survey.flagged[node] && !name(node).is_empty())
-        {
-            let coincides = |original: &&NodeId| {
-                survey.rest[**original].position.distance(survey.rest[node].position) < reach
+        let is_spare =
+            |&node: &NodeId| survey.flagged[node] && found.roles[node].is_none() && !name(node).is_empty();
+        for node in survey.asset.node_ids().filter(is_spare) {
+            let coincides = |&&original: &&NodeId| {
+                survey.tree.common_ancestor(original, node).is_none_or(|top| top != node && top != original)
+                    && survey.rest[original].position.distance(survey.rest[node].position) < reach
             };
             own.get(name(node)).filter(coincides).inspect(|&&original| self.of[node] = Some(original));
         }

@@ -70,6 +70,7 @@ impl Survey<'_> {
         let loose = nodes
             .iter()
             .filter(|&(_, &node)| self.tree.lineage(node).skip(1).all(|above| role(above).is_none()));
+        let loose = loose.filter(|&(_, &node)| self.tree.parent(node).is_some());
         let anchor =
             |joint: &Joint| nodes.get(&joint.parent_among(|other| nodes.contains_key(&other))?).copied();
         let moves: Vec<_> = loose.filter_map(|(joint, &node)| Some((node, anchor(joint)?))).collect();
