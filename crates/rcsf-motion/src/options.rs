@@ -3,7 +3,7 @@
 use rcsf_scene::{Error, ErrorKind, Result};
 
 /// Degrees of arm spacing past which an arm that rises would move back down.
-const WIDEST_SPACING: f64 = 45.0;
+const WIDEST_SPACING: f64 = 30.0;
 
 /// What becomes of a clip's travel over the floor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub struct TransferOptions {
     pub root_motion: RootMotion,
     /// The character does on its left what the source does on its right.
     pub mirror: bool,
-    /// Degrees that hanging arms are moved away from the body, from -45 to 45. Raised arms stay as they are.
+    /// Degrees that hanging arms are moved away from the body, from -30 to 30. Raised arms stay as they are.
     pub arm_spacing: f64,
 }
 

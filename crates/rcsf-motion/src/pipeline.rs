@@ -3,8 +3,6 @@
 //! Corrections look ahead, so a pose comes out a fixed number of poses after it went in. A file is played
 //! through the same pipeline as a live capture, only with a longer delay.
 
-use std::collections::VecDeque;
-
 use rcsf_scene::{Placement, Report, Result, Target, Transform};
 
 use crate::corrections::{Stage, stages};
@@ -21,8 +19,10 @@ pub struct Pipeline {
     /// As they are before the first pose.
     prepared: Vec<Box<dyn Stage>>,
     stages: Vec<Box<dyn Stage>>,
-    /// The bones' placements in the poses that wait to come out, one pose after another.
-    waiting: VecDeque<Placement>,
+    /// The bones' placements in the poses that wait to come out, one pose after another in a ring.
+    waiting: Vec<Placement>,
+    /// How many poses have gone in, and come out.
+    counts: [usize; 2],
     delay: usize,
     last_time: Option<f64>,
     /// The target's local transforms in the last pose that came out.
@@ -46,9 +46,17 @@ impl Pipeline {
         } else {
             stages(&view, target, &retargeter.armature, options)?
         };
-        let (locals, waiting) = (target.asset.rest_pose().locals, VecDeque::new());
-        let mut pipeline =
-            Self { retargeter, prepared, stages: Vec::new(), waiting, delay: 0, last_time: None, locals };
+        let (locals, waiting) = (target.asset.rest_pose().locals, Vec::new());
+        let mut pipeline = Self {
+            retargeter,
+            prepared,
+            stages: Vec::new(),
+            waiting,
+            counts: [0; 2],
+            delay: 0,
+            last_time: None,
+            locals,
+        };
         pipeline.restart(0);
         Ok(pipeline)
     }
@@ -58,8 +66,8 @@ impl Pipeline {
         self.delay = if self.looks_ahead() > 0.0 { delay } else { 0 };
         self.stages = self.prepared.clone();
         self.stages.iter_mut().for_each(|stage| stage.start(self.delay));
-        self.waiting = VecDeque::with_capacity((self.delay + 1) * self.retargeter.armature.bones().len());
-        self.last_time = None;
+        self.waiting = vec![Placement::IDENTITY; (self.delay + 1) * self.retargeter.armature.bones().len()];
+        (self.counts, self.last_time) = ([0; 2], None);
     }
 
     /// The seconds of look-ahead that give the best result.
@@ -91,19 +99,27 @@ impl Pipeline {
         self.retargeter.transfer(source);
         let Retargeter { source, pose, armature, .. } = &mut self.retargeter;
         self.stages.iter_mut().for_each(|stage| stage.observe(time, &source.world, pose, armature));
-        self.waiting.extend(armature.bones().iter().map(|bone| pose[bone.node]));
-        if self.waiting.len() > self.delay * armature.bones().len() { self.flush() } else { None }
+        let (bones, place) = (armature.bones(), self.counts[0] % (self.delay + 1));
+        self.waiting[place * bones.len()..]
+            .iter_mut()
+            .zip(bones)
+            .for_each(|(kept, bone)| *kept = pose[bone.node]);
+        self.counts[0] += 1;
+        if self.counts[0] - self.counts[1] > self.delay { self.flush() } else { None }
     }
 
     /// The oldest pose that is still held back, with what look-ahead is left. Call it until it gives `None`.
     pub fn flush(&mut self) -> Option<&[Transform]> {
         let Retargeter { pose, armature, .. } = &mut self.retargeter;
-        if self.waiting.is_empty() {
+        if self.counts[0] == self.counts[1] {
             return None;
         }
-        for (bone, placement) in armature.bones().iter().zip(self.waiting.drain(..armature.bones().len())) {
-            pose[bone.node] = placement;
-        }
+        let (bones, place) = (armature.bones(), self.counts[1] % (self.delay + 1));
+        self.waiting[place * bones.len()..]
+            .iter()
+            .zip(bones)
+            .for_each(|(kept, bone)| pose[bone.node] = *kept);
+        self.counts[1] += 1;
         self.stages.iter_mut().for_each(|stage| stage.correct(pose, armature, &mut self.locals));
         armature.write(pose, &mut self.locals);
         Some(&self.locals)

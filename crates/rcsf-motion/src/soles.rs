@@ -7,6 +7,10 @@ use rcsf_skeleton::{Part, Side};
 
 /// From the ankle forward to the ball, over the leg's length, for a foot that shows nothing of its own.
 const USUAL_BALL: f64 = 0.15;
+/// The same back to the heel.
+const USUAL_HEEL: f64 = 0.05;
+/// Flesh that is lower than this share of the leg is the sole.
+const SOLE_THICKNESS: f64 = 0.015;
 /// The ball's share of the way from the ankle to the tip of a foot that has no toe joint.
 const BALL_OF_TIP: f64 = 0.7;
 
@@ -14,7 +18,7 @@ const BALL_OF_TIP: f64 = 0.7;
 #[derive(Clone, Copy, Debug)]
 pub struct Sole {
     pub node: NodeId,
-    /// Straight under the ankle.
+    /// The back of the sole, which a walking foot lands on.
     pub heel: DVec3,
     /// Straight under the toe joint.
     pub ball: DVec3,
@@ -26,6 +30,11 @@ impl Sole {
         let (pose, leg) = (body.t_pose(), body.limb_length(LimbKind::Leg));
         let ankle = pose[node].point(ankle);
         let flesh = body.flesh(node).points.iter().map(|point| pose[node].point(point.as_dvec3()));
+        let low = flesh.clone().filter(|point| point.y < SOLE_THICKNESS * leg);
+        let behind = low
+            .map(|point| ankle.z - point.z)
+            .reduce(f64::max)
+            .map_or(USUAL_HEEL * leg, |behind| behind.max(0.0));
         let tip = flesh
             .chain(body.tree().children(node).map(|child| pose[child].position))
             .map(|point| point.z - ankle.z);
@@ -38,7 +47,7 @@ impl Sole {
         let ball = toes.unwrap_or(ankle + ahead * DVec3::Z);
         Self {
             node,
-            heel: pose[node].local_point(ankle.with_y(0.0)),
+            heel: pose[node].local_point(ankle.with_y(0.0) - behind * DVec3::Z),
             ball: pose[node].local_point(ball.with_y(0.0)),
         }
     }

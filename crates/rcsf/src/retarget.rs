@@ -171,7 +171,15 @@ fn retarget_file(
         done.clip.tracks.extend(morphs);
         let reduction = options
             .tolerance
-            .map(|metres| rcsf_motion::reduce_keys(target.asset, &mut done.clip, metres, budget))
+            .map(|metres| {
+                rcsf_motion::reduce_keys(
+                    target.asset,
+                    &mut done.clip,
+                    |node| target.body.flesh(node).reach(),
+                    metres,
+                    budget,
+                )
+            })
             .transpose()?;
         let name = motion.retargeted_name(index);
         let (mirrored, ignore_travel) = (transfer.mirror, transfer.root_motion == RootMotion::InPlace);

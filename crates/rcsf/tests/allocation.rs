@@ -88,7 +88,6 @@ fn no_pose_allocates_with_every_correction_on() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn no_pose_allocates_in_a_clone() {
     assert_no_allocation(|live| live.clone());
 }

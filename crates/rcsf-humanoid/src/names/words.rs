@@ -34,7 +34,8 @@ pub enum Word {
 #[rustfmt::skip]
 const WORDS: &[(Word, &str)] = &[
     (Word::Side(Left), "left l lf lft 左"),
-    (Word::Side(Right), "right r rt rgt 右"),
+    // Unreal's `ik_hand_gun` goes with the right hand.
+    (Word::Side(Right), "right r rt rgt 右 handgun"),
     (Word::Twist, "twist roll twst 捩"),
     (Word::Tip, "end tip nub leaf headtop site effector 先端"),
     (Word::Ik, "ik ｉｋ"),

@@ -288,7 +288,13 @@ impl Assigner<'_> {
     fn thumbness(&self, chains: &[Chain], which: usize, wrist: DVec3) -> f64 {
         let survey = self.survey;
         let named = self.named_finger(&chains[which]);
-        let named = named.map_or(0.0, |finger| if finger == Finger::Thumb { 3.0 } else { -2.0 });
+        // Among three or more digits the shape is plain, and outweighs a name.
+        let worth = match chains.len() {
+            _ if survey.pins[chains[which].nodes[chains[which].knuckle]].is_some() => 20.0,
+            0..3 => 2.5,
+            _ => 0.7,
+        };
+        let named = named.map_or(0.0, |finger| if finger == Finger::Thumb { worth } else { -worth });
         let others = || chains.iter().enumerate().filter(|&(i, _)| i != which).map(|(_, chain)| chain);
         let nearer = |place: &dyn Fn(&Chain) -> DVec3| {
             let usual = mean(others().map(|other| place(other).distance(wrist)));

@@ -1,5 +1,7 @@
 //! The joints of the face: by name where names speak, and otherwise by where they lie around the eyes.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rcsf_scene::NodeId;
 use rcsf_skeleton::{Part, Side};
@@ -14,6 +16,8 @@ const MOST_NODES: usize = 512;
 /// A joint found by its place in an average face, which stylised faces depart from.
 const BY_PLACE: f64 = 0.65;
 
+/// How much farther to the side than to the front an eye may lie, over a third of the arm.
+const EYES_ASIDE: f64 = 0.22;
 /// The distance between the eyes, over a third of the arm.
 const EYE_SPACING: Ratio = Ratio { usual: 0.36, spread: 0.4 };
 
@@ -32,7 +36,8 @@ const LANDMARKS: [(Part, DVec3); 9] = [
 /// How far from its landmark a joint may lie, in eye spacings.
 const LANDMARK_REACH: f64 = 0.3;
 /// With fewer landmarks than this the joints that match are teeth, tongue or hair, by chance.
-const LEAST_LANDMARKS: usize = 5;
+/// A pair of lids is believed alone.
+const LEAST_LANDMARKS: usize = 4;
 
 /// A node under the head, in the body's axes from the head joint.
 #[derive(Clone, Copy)]
@@ -51,9 +56,15 @@ impl Assigner<'_> {
         let parts = [Part::Eye(Side::Left), Part::Jaw, Part::Mouth]
             .into_iter()
             .chain(LANDMARKS.map(|(part, _)| part));
-        for part in parts.flat_map(|part| Side::BOTH.map(|side| part.on(side))) {
-            self.claim_named(part, &spots, size);
+        let sided = parts.flat_map(|part| Side::BOTH.map(|side| part.on(side)));
+        let mut named: BTreeMap<Part, &Spot> =
+            sided.filter_map(|part| Some((part, self.named(part, &spots, size)?))).collect();
+        if let (Some(&upper), Some(&lower)) = (named.get(&Part::UpperLip), named.get(&Part::LowerLip))
+            && upper.effect.y < lower.effect.y
+        {
+            named.extend([(Part::UpperLip, lower), (Part::LowerLip, upper)]);
         }
+        named.into_iter().for_each(|(part, spot)| self.claim(part, spot.node, LIKELY));
         if self.survey.support(head, Part::Head) <= 0.0 {
             self.claim_by_place(head, &spots, size);
         }
@@ -81,16 +92,23 @@ impl Assigner<'_> {
         nodes.map(spot).collect()
     }
 
-    fn claim_named(&mut self, part: Part, spots: &[Spot], size: f64) {
+    /// The spot that is named as a part and lies where that part can.
+    fn named<'s>(&self, part: Part, spots: &'s [Spot], size: f64) -> Option<&'s Spot> {
         let survey = self.survey;
         let on_its_side = |spot: &&Spot| match (part.side(), survey.name(spot.node).side()) {
             (None, named) => named.is_none(),
             (Some(side), _) if spot.effect.x.abs() > 0.02 * size => spot.effect.x * side.sign() > 0.0,
             (side, named) => side == named,
         };
+        let in_its_place = |spot: &&Spot| match part {
+            Part::Eye(_) => spot.effect.z > spot.effect.x.abs() - EYES_ASIDE * size,
+            Part::Ear(_) => spot.effect.z < spot.effect.x.abs(),
+            _ => true,
+        };
         let fitting = spots
             .iter()
             .filter(on_its_side)
+            .filter(in_its_place)
             .filter(|spot| self.is_free(spot.node) && survey.support(spot.node, part) >= 1.0);
         // Of several, the upper lid and the lower jaw are the ones that move; else the plainest name.
         let height = match part {
@@ -102,9 +120,7 @@ impl Assigner<'_> {
             4.0 * survey.support(spot.node, part) + 2.0 * height * spot.effect.y / size
                 - 0.1 * survey.asset.nodes[spot.node].name.len() as f64
         };
-        if let Some(spot) = best_by(fitting, score) {
-            self.claim(part, spot.node, LIKELY);
-        }
+        best_by(fitting, score)
     }
 
     fn claim_by_place(&mut self, head: NodeId, spots: &[Spot], size: f64) {
@@ -124,14 +140,19 @@ impl Assigner<'_> {
         };
         let eyes: Vec<&Spot> = spots.iter().filter(may_be_eye).collect();
         let pairs = eyes.iter().filter(|left| left.joint.x > 0.05 * size).filter_map(|&left| {
-            let mirrored = left.joint * DVec3::new(-1.0, 1.0, 1.0);
-            let right = *best_by(&eyes, |right| -right.joint.distance(mirrored))?;
-            (right.joint.distance(mirrored) < 0.3 * left.joint.x).then_some([left, right])
+            let mirror = DVec3::new(-1.0, 1.0, 1.0);
+            let off = |right: &Spot| {
+                right.joint.distance(left.joint * mirror) + right.effect.distance(left.effect * mirror)
+            };
+            let right = *best_by(&eyes, |right| -off(right))?;
+            (off(right) < 0.6 * left.joint.x).then_some([left, right])
         });
         let fits = pairs.map(|eyes| (eyes, landmarks(spots, eyes)));
         let Some((eyes, marks)) = best_by(fits, |(eyes, marks)| {
             let fit: f64 = marks.iter().map(|&(_, _, off)| LANDMARK_REACH - off).sum();
-            fit + EYE_SPACING.score(eyes[0].joint.distance(eyes[1].joint) / size)
+            // A lid may turn about the same centre, but its flesh lies above or below that.
+            fit - 10.0 * (eyes[0].effect.y - eyes[0].joint.y).abs() / size
+                + EYE_SPACING.score(eyes[0].joint.distance(eyes[1].joint) / size)
                 + sign(survey.is_live(eyes[0].node), 0.5)
         }) else {
             return;
@@ -157,8 +178,12 @@ impl Assigner<'_> {
         {
             self.claim(Part::Jaw, jaw.node, LIKELY);
         }
-        if marks.len() >= LEAST_LANDMARKS {
-            marks.into_iter().for_each(|(part, node, _)| self.claim(part, node, BY_PLACE));
+        let is_a_face = marks.len() >= LEAST_LANDMARKS;
+        let lids = marks.iter().filter(|mark| matches!(mark.0, Part::Lid(_))).count();
+        for (part, node, _) in
+            marks.into_iter().filter(|mark| is_a_face || (lids == 2 && matches!(mark.0, Part::Lid(_))))
+        {
+            self.claim(part, node, BY_PLACE);
         }
     }
 }

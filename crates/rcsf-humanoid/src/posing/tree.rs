@@ -1,11 +1,10 @@
 //! The hierarchy as a body is built, where a file hangs its parts in another way.
 
-use std::collections::HashMap;
-
 use rcsf_scene::{Hierarchy, NodeId, Result};
 use rcsf_skeleton::Part;
 
-use super::Subject;
+use super::{LimbNodes, Subject};
+use crate::geometry::best_by;
 use crate::search::SAME_PLACE;
 
 /// Each node's parent. A node that moves to another parent will be carried by that one in a retargeted clip.
@@ -23,7 +22,7 @@ pub(super) fn body_tree(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Result<
     };
     parents.face_on_head(survey.asset.node_ids().filter(|&node| joined(node).is_some()));
     parents.limbs_on_trunk();
-    parents.doubles_on_originals();
+    parents.doubles_on_originals(hierarchy);
     Hierarchy::from_parents(parents.of)
 }
 
@@ -66,21 +65,37 @@ impl Parents<'_> {
         }
     }
 
-    /// Clothes often come on a copy of the skeleton, in the same place and with the same names.
-    fn doubles_on_originals(&mut self) {
-        let (survey, found) = (self.subject.survey, self.subject.found);
-        let name = |node: NodeId| survey.asset.nodes[node].name.as_str();
-        let own: HashMap<&str, NodeId> =
-            found.joints.values().map(|joint| (name(joint.node), joint.node)).collect();
-        let reach = SAME_PLACE * self.subject.leg_length();
-        let is_spare =
-            |&node: &NodeId| survey.flagged[node] && found.roles[node].is_none() && !name(node).is_empty();
-        for node in survey.asset.node_ids().filter(is_spare) {
-            let coincides = |&&original: &&NodeId| {
-                survey.tree.common_ancestor(original, node).is_none_or(|top| top != node && top != original)
-                    && survey.rest[original].position.distance(survey.rest[node].position) < reach
-            };
-            own.get(name(node)).filter(coincides).inspect(|&&original| self.of[node] = Some(original));
+    /// Clothes often come on a copy of the skeleton, which stands in the same place.
+    fn doubles_on_originals(&mut self, hierarchy: &Hierarchy) {
+        let (survey, found, hips) = (self.subject.survey, self.subject.found, self.subject.hips);
+        let is_apart = |node: NodeId| !hierarchy.contains(hips, node) && !hierarchy.contains(node, hips);
+        let is_spare = |&node: &NodeId| {
+            survey.flagged[node]
+                && found.roles[node].is_none()
+                && is_apart(node)
+                && survey.carried(node) > 0.0
+        };
+        let original = |node: NodeId| {
+            let gap = |other: &NodeId| survey.rest[*other].position.distance(survey.rest[node].position);
+            let originals = found
+                .joints
+                .values()
+                .map(|joint| joint.node)
+                .filter(|&other| !survey.tree.contains(node, other));
+            best_by(originals, |other| -gap(other))
+                .filter(|other| gap(other) < SAME_PLACE * self.subject.leg_length())
+        };
+        let doubles: Vec<(NodeId, NodeId)> = survey
+            .asset
+            .node_ids()
+            .filter(is_spare)
+            .filter_map(|node| Some((node, original(node)?)))
+            .collect();
+        // A helper or two may sit on a joint, but only a copy has one on both arms or both legs.
+        let is_doubled =
+            |limb: &LimbNodes| doubles.iter().any(|&(_, original)| limb.joints.contains(&original));
+        if self.subject.limbs.iter().any(|pair| pair.iter().all(is_doubled)) {
+            doubles.into_iter().for_each(|(node, original)| self.of[node] = Some(original));
         }
     }
 }

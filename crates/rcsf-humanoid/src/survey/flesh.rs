@@ -27,6 +27,11 @@ impl Flesh {
         Some(low.midpoint(high).as_dvec3())
     }
 
+    /// How far its farthest point is from the node.
+    pub fn reach(&self) -> f64 {
+        f64::from(self.points.iter().map(|point| point.length()).fold(0.0, f32::max))
+    }
+
     /// The point farthest out along the line from the node through its middle.
     pub fn tip(&self) -> Option<DVec3> {
         let along = self.middle()?.as_vec3().try_normalize()?;

@@ -17,6 +17,10 @@ use crate::retargeter::{Armature, SourceView};
 use crate::{Rig, RootMotion, TransferOptions};
 pub use root::add_root;
 
+/// Seconds of look-ahead: enough to see a whole stride. Stages share one figure, so that turning one on
+/// does not change what another sees.
+const LOOK_AHEAD: f64 = 1.0;
+
 /// One correction. Each pose is observed as it comes in, and corrected when its delay is over.
 pub trait Stage: CloneStage + Send + Sync {
     /// Seconds of later poses that it would like to have observed when it corrects one.
@@ -72,7 +76,10 @@ pub fn stages(
         wanted.foot_contact.then(|| feet::Feet::new(source, body)).flatten().map(boxed),
         wanted.body_contact.then(|| boxed(body::BodyContact::new(source, body))),
         wanted.twist.then(|| boxed(twist::Twist::new(body))),
-        moves_root.then(|| root::Root::new(target, armature, options.root_motion)).transpose()?.map(boxed),
+        moves_root
+            .then(|| root::Root::new(source, target, armature, options.root_motion))
+            .transpose()?
+            .map(boxed),
     ];
     Ok(stages.into_iter().flatten().collect())
 }

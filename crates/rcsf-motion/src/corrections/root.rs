@@ -8,19 +8,25 @@ use rcsf_scene::{Asset, Error, ErrorKind, Node, NodeId, NodeKind, Placement, Res
 use rcsf_skeleton::Side;
 
 use super::window::Window;
-use super::{Stage, ramp};
-use crate::retargeter::Armature;
+use super::{LOOK_AHEAD, Stage, ramp};
+use crate::retargeter::{Armature, SourceView};
 use crate::{Rig, RootMotion};
 
-/// Seconds either way over which the path is smoothed. A stride takes about one, so its sway stays in the hips.
-const PATH_REACH: f64 = 0.8;
-/// The same for the heading, which must keep up with a quick turn.
-const HEADING_REACH: f64 = 0.5;
+/// Seconds either way over which the path and heading are smoothed. A stride takes about one, so its sway
+/// and swing stay in the hips.
+const SMOOTHING: f64 = LOOK_AHEAD;
+/// A body goes nowhere while both ankles are slower than the first of these, in legs a second, and is
+/// under way from the second.
+const UNDER_WAY: [f64; 2] = [0.1, 0.3];
+/// Seconds in which it counts as stopping, which carries it through the moment when both feet are down.
+const STOPPING: f64 = 0.35;
+/// A body that starts within this share of a leg of the origin was animated on the spot there.
+const AT_THE_ORIGIN: f64 = 0.15;
 /// The heading is read off the hips when their up axis is this upright, as a cosine, and not at all below
 /// the first figure. In a roll or lying down it only follows their turning about the vertical.
 const UPRIGHT: [f64; 2] = [0.4, 0.8];
-/// Seconds in which the heading returns to that of upright hips.
-const HEADING_RECOVERY: f64 = 0.1;
+/// Seconds in which the heading returns to that of upright hips, and the path to a body that has set off.
+const RECOVERY: f64 = 0.1;
 /// A root joint rests lower than this share of the leg. One that is higher is a centre of mass.
 const HIGHEST_ROOT: f64 = 0.3;
 
@@ -81,8 +87,15 @@ pub struct Root {
     from_t_pose: DQuat,
     /// The hips' last turn from the T-pose, and the heading then, in radians that count whole turns.
     last: Option<(DQuat, f64)>,
-    /// For each pose: the pelvis's X, the heading, and the pelvis's Z.
+    /// The source's ankles, where they last were, and how fast the faster has lately been.
+    ankles: [(NodeId, DVec3); 2],
+    last_ankles: [DVec3; 2],
+    pace: f64,
+    leg_length: f64,
+    /// For each pose: the body's X, its heading, and its Z.
     path: Window<DVec3>,
+    /// The same of the pelvis itself in the last pose.
+    last_body: DVec3,
     /// `None` takes the travel out.
     carrier: Option<Carrier>,
 }
@@ -97,7 +110,12 @@ struct Carrier {
 }
 
 impl Root {
-    pub fn new(target: Rig<'_>, armature: &Armature, motion: RootMotion) -> Result<Self> {
+    pub fn new(
+        source: &SourceView<'_>,
+        target: Rig<'_>,
+        armature: &Armature,
+        motion: RootMotion,
+    ) -> Result<Self> {
         let body: &Humanoid = target.body;
         let carrier = (motion == RootMotion::Extract).then(|| {
             let missing = || {
@@ -116,6 +134,11 @@ impl Root {
             thighs: Side::BOTH.map(|side| body.limb(LimbKind::Leg, side)[0]),
             from_t_pose: body.t_pose()[body.hips()].rotation.conjugate(),
             last: None,
+            ankles: Side::BOTH.map(|side| source.rig.body.limb_end(LimbKind::Leg, side)),
+            last_ankles: [DVec3::ZERO; 2],
+            pace: 0.0,
+            last_body: DVec3::ZERO,
+            leg_length: body.limb_length(LimbKind::Leg),
             path: Window::default(),
             carrier: carrier.transpose()?,
         })
@@ -127,8 +150,7 @@ impl Root {
         let heading = self.last.map_or((-left.z).atan2(left.x), |(last_turn, last)| {
             let followed = last + about_y(turn * last_turn.conjugate());
             let off = about_y(turn) - followed;
-            let pull =
-                ramp((turn * DVec3::Y).y, UPRIGHT[0], UPRIGHT[1]) * (1.0 - (-step / HEADING_RECOVERY).exp());
+            let pull = ramp((turn * DVec3::Y).y, UPRIGHT[0], UPRIGHT[1]) * (1.0 - (-step / RECOVERY).exp());
             followed + pull * (off - TAU * (off / TAU).round())
         });
         self.last = Some((turn, heading));
@@ -137,10 +159,10 @@ impl Root {
 
     /// The straight line that best fits the path near a pose, at that pose. Unlike a mean, it does not lag
     /// at a clip's ends.
-    fn trend(&self, pose: usize, reach: f64) -> DVec3 {
+    fn trend(&self, pose: usize) -> DVec3 {
         let (mut total, mut time, mut square, mut sum, mut moment) =
             (0.0, 0.0, 0.0, DVec3::ZERO, DVec3::ZERO);
-        for (seconds, weight, &place) in self.path.around(pose, reach) {
+        for (seconds, weight, &place) in self.path.around(pose, SMOOTHING) {
             (total, time, square) =
                 (total + weight, time + weight * seconds, square + weight * seconds * seconds);
             (sum, moment) = (sum + weight * place, moment + weight * seconds * place);
@@ -152,30 +174,42 @@ impl Root {
 
 impl Stage for Root {
     fn looks_ahead(&self) -> f64 {
-        PATH_REACH
+        SMOOTHING
     }
 
     fn start(&mut self, delay: usize) {
         self.path = Window::new(delay);
     }
 
-    fn observe(&mut self, time: f64, _: &[Placement], pose: &mut [Placement], _: &Armature) {
-        let step = self.path.count().checked_sub(1).map_or(0.0, |last| time - self.path.time(last));
+    fn observe(&mut self, time: f64, source: &[Placement], pose: &mut [Placement], _: &Armature) {
+        let last = self.path.count().checked_sub(1);
+        let step = last.map_or(0.0, |last| time - self.path.time(last));
         let heading = self.heading(pose[self.hips].rotation * self.from_t_pose, step);
-        self.path.push(
-            time,
-            pose[self.thighs[0]].position.midpoint(pose[self.thighs[1]].position).with_y(heading),
-        );
+        let pelvis = pose[self.thighs[0]].position.midpoint(pose[self.thighs[1]].position).with_y(0.0);
+        let ankles = self.ankles.map(|(node, point)| source[node].point(point));
+        let before = std::mem::replace(&mut self.last_ankles, ankles);
+        let Some(last) = last else {
+            let start = if pelvis.length() < AT_THE_ORIGIN * self.leg_length { DVec3::ZERO } else { pelvis };
+            self.last_body = pelvis.with_y(heading);
+            return self.path.push(time, start.with_y(heading));
+        };
+
+        // The path stands still while the feet do, however the hips sway over them.
+        let speed =
+            ankles[0].distance(before[0]).max(ankles[1].distance(before[1])) / (step * self.leg_length);
+        self.pace = speed.min(2.0 * UNDER_WAY[1]).max(self.pace * STOPPING / (STOPPING + step));
+        let (under_way, body) = (ramp(self.pace, UNDER_WAY[0], UNDER_WAY[1]), pelvis.with_y(heading));
+        let moved = body - std::mem::replace(&mut self.last_body, body);
+        let followed = self.path[last] + under_way * moved;
+        self.path.push(time, followed.lerp(body, under_way * step / (step + RECOVERY)));
     }
 
     fn correct(&mut self, pose: &mut [Placement], armature: &Armature, locals: &mut [Transform]) {
         let now = self.path.next_to_correct();
-        let position = self.trend(now, PATH_REACH).with_y(0.0);
+        let trend = self.trend(now);
+        let position = trend.with_y(0.0);
         let Some(carrier) = &self.carrier else { return armature.shift(pose, self.hips, -position) };
-        let ground = Placement {
-            position,
-            ..Placement::from_rotation(DQuat::from_rotation_y(self.trend(now, HEADING_REACH).y))
-        };
+        let ground = Placement { position, ..Placement::from_rotation(DQuat::from_rotation_y(trend.y)) };
         carrier.carried.iter().for_each(|&(node, rest)| pose[node] = ground * rest);
         let local = carrier.parent.relative(&pose[carrier.root]);
         locals[carrier.root].translation = local.position;

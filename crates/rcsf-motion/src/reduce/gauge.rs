@@ -43,7 +43,7 @@ fn moved_node(target: &Target) -> Option<NodeId> {
 }
 
 impl Gauge {
-    pub fn new(asset: &Asset, clip: &Clip) -> Result<Self> {
+    pub fn new(asset: &Asset, clip: &Clip, flesh: impl Fn(NodeId) -> f64) -> Result<Self> {
         let hierarchy = Hierarchy::new(&asset.nodes)?;
         let rest = hierarchy.placements(&asset.rest_pose().locals);
         let bone = |node: NodeId| {
@@ -61,6 +61,7 @@ impl Gauge {
             own.moves = carried || !own.tracks.is_empty();
             own.scale = Some(rest[node].scale.abs()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
             own.flesh = if is_last { bone(node).clamp(FLESH[0], FLESH[1]) } else { FLESH[0] };
+            own.flesh = own.flesh.max(flesh(node) * own.scale);
             own.reach = own.flesh;
         }
         for &node in hierarchy.order().iter().rev() {

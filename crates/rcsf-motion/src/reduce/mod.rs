@@ -9,7 +9,7 @@ mod selection;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rcsf_scene::{Asset, Budget, Clip, Error, ErrorKind, Limit, Result, Target};
+use rcsf_scene::{Asset, Budget, Clip, Error, ErrorKind, Limit, NodeId, Result, Target};
 use serde::Serialize;
 
 use crate::clip::player::Player;
@@ -37,12 +37,20 @@ pub struct Reduction {
 
 /// Drops the keys of linear tracks that `clip` can do without, so that nothing in `asset` moves by more than
 /// `tolerance_m`. Every track keeps its first and last key. On failure the clip is as it was.
-pub fn reduce_keys(asset: &Asset, clip: &mut Clip, tolerance_m: f64, budget: &Budget) -> Result<Reduction> {
+///
+/// `flesh` gives how far a node's surface reaches from it, in its own space, or 0 if that is not known.
+pub fn reduce_keys(
+    asset: &Asset,
+    clip: &mut Clip,
+    flesh: impl Fn(NodeId) -> f64,
+    tolerance_m: f64,
+    budget: &Budget,
+) -> Result<Reduction> {
     if !(tolerance_m.is_finite() && tolerance_m >= 0.0) {
         let error = Error::new(ErrorKind::InvalidOption, format!("a tolerance cannot be {tolerance_m} m"));
         return Err(error.with_remedy("Give a length in metres, such as 0.001"));
     }
-    let mut gauge = Gauge::new(asset, clip)?;
+    let mut gauge = Gauge::new(asset, clip, flesh)?;
     let times = gauge.key_times(clip);
     budget.check(Limit::Keys, (times.len() as u64).saturating_mul(gauge.track_count() as u64))?;
 

@@ -88,8 +88,9 @@ fn digit_driver(
         .collect();
     fingers.sort_by_key(|&finger| (finger as usize).abs_diff(digit.finger as usize));
     let standard = fingers.into_iter().map(|finger| Digit { finger, prefixes: Default::default(), ..digit });
-    let stand_in =
-        std::iter::once(digit).chain(standard).find(|&digit| of(digit, digit.finger.knuckles()[0]).is_some());
+    let stand_in = std::iter::once(digit)
+        .chain(standard)
+        .find(|&digit| digit.finger.knuckles().into_iter().any(|knuckle| of(digit, knuckle).is_some()));
     let own = stand_in
         .filter(|&found| found == digit || segment != Segment::Metacarpal)
         .and_then(|digit| of(digit, segment));

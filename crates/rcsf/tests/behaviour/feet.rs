@@ -88,7 +88,6 @@ fn a_walking_foot_s_ball_does_not_slide_until_the_toes_leave() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_walking_foot_s_heel_is_still_from_its_strike_until_it_rises() {
     on_odd_bodies(walk(3.0), |odd, toy, result, _| {
         let to_heel = dvec3(0.0, -toy.at("LeftFoot").y, -0.045);
@@ -102,7 +101,6 @@ fn a_walking_foot_s_heel_is_still_from_its_strike_until_it_rises() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_planted_ball_neither_rises_nor_sinks() {
     let stances = [
         ("sway", sway(), 0.0..=2.0),
@@ -198,7 +196,6 @@ fn knees_neither_pop_nor_bend_backwards() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn knees_do_not_pop_as_a_jump_leaves_the_floor() {
     assert_smooth_knees(jump());
 }
@@ -217,7 +214,6 @@ fn no_jitter_is_added() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_planted_foot_does_not_shake_with_its_capture() {
     let result = corrected(&performing(shaky_walk()), &Toy::stocky().build());
     for (side, strike) in strikes() {
@@ -242,7 +238,6 @@ fn a_jump_keeps_its_flight() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn feet_are_planted_before_a_jump_and_after_it() {
     on_odd_bodies(jump(), |odd, _, result, _| {
         assert_planted(result, 0.0..=0.8, odd);
@@ -266,7 +261,6 @@ fn feet_on_a_treadmill_move_with_its_belt() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_deliberate_slide_goes_as_far_as_the_source_s() {
     for distance in [0.1, 0.4] {
         let sliding = Motion::new(3.0, move |time| {
@@ -311,7 +305,6 @@ fn a_step_onto_a_box_stays_on_the_box() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_foot_on_a_box_keeps_its_height_while_the_knee_above_it_straightens() {
     let on_box = dvec3(0.0, 0.3, 0.3);
     let rise = Motion::new(3.0, move |time| {

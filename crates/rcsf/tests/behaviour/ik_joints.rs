@@ -49,7 +49,6 @@ fn they_follow_under_any_root_motion_and_in_a_mirror() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn those_that_rest_away_from_their_limbs_are_known_by_name() {
     let astray = |toy: Toy, (joint, _)| toy.moved(joint, dvec3(0.0, 0.06, 0.12));
     let result = corrected(&turning_walk(), &LEADERS.into_iter().fold(Toy::game_rig(), astray).build());

@@ -117,13 +117,11 @@ fn assert_little_jitter(delay: usize) {
 }
 
 #[test]
-#[ignore = "fails"]
 fn holding_the_feet_adds_little_jitter_with_no_delay() {
     assert_little_jitter(0);
 }
 
 #[test]
-#[ignore = "fails"]
 fn holding_the_feet_adds_little_jitter_with_a_short_delay() {
     assert_little_jitter(3);
 }

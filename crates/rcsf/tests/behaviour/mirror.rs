@@ -71,7 +71,6 @@ fn mirroring_twice_gives_the_clip_back() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn corrections_treat_both_sides_alike() {
     let target = Toy::stocky().with_twist("LeftLowerArmTwist", ["LeftLowerArm", "LeftHand"], 0.5).build();
     for source in [performer(), performing(Motion::new(2.3, |time| walk_pose(time, 30.0)))] {

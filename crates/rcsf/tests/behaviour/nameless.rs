@@ -116,7 +116,6 @@ fn three_equal_toes_hold_no_big_one() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_single_toe_carries_its_motion() {
     let wiggle = Motion::new(1.0, |time| Pose::new().turn("LeftHalluxProximal", X, -40.0 * time));
     let source = five_toes().playing(wiggle).build().anonymous();
@@ -132,25 +131,21 @@ fn a_whole_face_is_found_by_its_names() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_whole_face_is_found_by_its_shape() {
     assert_identified_without_names(&whole_face());
 }
 
 #[test]
-#[ignore = "fails"]
 fn lids_and_lips_are_found_on_a_face_that_has_nothing_else() {
     assert_identified_without_names(&face_of(&["Lid", "Lip"]));
 }
 
 #[test]
-#[ignore = "fails"]
 fn lids_are_told_from_the_eyes_that_they_share_a_pivot_with() {
     assert_identified_without_names(&face_of(&["Lid"]));
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_nameless_face_carries_its_motion() {
     let talk = |time: f64| {
         let pose = probe_pose(time).turn("LeftLid", X, 40.0 * time).turn("RightEye", Y, 20.0 * time);
@@ -218,7 +213,6 @@ fn shuffled_names_give_the_map_that_no_names_give() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn names_that_swap_two_parts_never_give_a_wrong_joint_with_high_confidence() {
     let swaps: [&[(&str, &str)]; 6] = [
         &[("Arm", "Leg"), ("Hand", "Foot")],

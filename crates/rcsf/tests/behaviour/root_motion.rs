@@ -102,7 +102,6 @@ fn the_root_takes_the_path_and_heading_and_leaves_the_sway_to_the_hips() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn the_root_of_a_straight_walk_neither_weaves_nor_wags() {
     let result = run(walk(4.0), &Toy::stocky().build(), RootMotion::Extract);
     // The hips themselves swing by 4 degrees.
@@ -136,7 +135,6 @@ fn a_character_s_own_root_is_used() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn the_root_is_on_the_floor_in_any_space() {
     let plain = run(turning_walk(), &Toy::stocky().build(), RootMotion::Extract);
     for toy in [Toy::stocky(), Toy::stocky().with_root()] {
@@ -216,7 +214,6 @@ fn a_turning_walk_in_place_still_turns() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_clip_that_goes_nowhere_keeps_its_feet_planted_in_place() {
     for motion in [sway(), squat()] {
         let result = run(motion, &Toy::stocky().build(), RootMotion::InPlace);
@@ -225,7 +222,6 @@ fn a_clip_that_goes_nowhere_keeps_its_feet_planted_in_place() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn the_root_of_a_clip_that_goes_nowhere_stays_still() {
     for motion in [sway(), squat()] {
         let result = run(motion, &Toy::stocky().build(), RootMotion::Extract);

@@ -1,6 +1,6 @@
 //! Finds, pose by pose, which parts of the source's feet stand on something.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::DVec3;
 
 // Lengths are in legs, and speeds in legs a second.
 /// A heel or ball that is slower than this and lower than the next figure is planted.
@@ -10,8 +10,13 @@ const PLANTED_HEIGHT: f64 = 0.06;
 const STILL_SPEED: f64 = 0.08;
 /// A contact ends at this multiple of the limits at which it began, so that noise does not make it flicker.
 const HYSTERESIS: f64 = 1.5;
-/// Seconds over which speeds are averaged. Optical captures shake from one frame to the next.
-const SPEED_SMOOTHING: f64 = 0.015;
+/// Seconds over which speeds are averaged, since optical captures shake from one frame to the next.
+const SPEED_SMOOTHING: f64 = 1.0 / 30.0;
+/// A change of speed that is larger than this is no shaking, and is believed at once.
+const SUDDEN_CHANGE: f64 = 0.6;
+/// However fast it shakes, a foot stays planted while it is within this of where it was in the last so many seconds.
+const SHAKE: f64 = 0.012;
+const SHAKE_MEMORY: f64 = 0.1;
 
 /// A treadmill's belt is the median velocity of the lowest point of the feet, in this many recent moments.
 const BELT_MOMENTS: usize = 7;
@@ -35,68 +40,91 @@ pub struct Contact {
 
 #[derive(Clone, Debug, Default)]
 pub struct Detector {
-    /// By side, then heel and ball.
+    /// By side, then heel and ball: how fast each goes, and how far it has lately strayed.
     velocities: [[DVec3; 2]; 2],
+    strayed: [[DVec3; 2]; 2],
     contacts: [Contact; 2],
-    /// The lowest point's velocity at recent moments when it was on the floor, and how many there have been.
-    recent: ([DVec2; BELT_MOMENTS], usize),
-    since_recent: f64,
-    belt: DVec2,
+    belt: Belt,
 }
 
 impl Detector {
     /// Takes the heels' and balls' heights, and their moves in the `step` seconds since the last pose.
-    pub fn next(
-        &mut self,
-        heights: [[f64; 2]; 2],
-        moves: [[DVec3; 2]; 2],
-        step: f64,
-        is_first: bool,
-    ) -> [Contact; 2] {
-        let share = if is_first { 1.0 } else { step / (step + SPEED_SMOOTHING) };
+    pub fn next(&mut self, heights: [[f64; 2]; 2], moves: [[DVec3; 2]; 2], step: f64) -> [Contact; 2] {
+        let before = self.velocities;
+let share = (step / SPEED_SMOOTHING).min(1.0);
         for (velocity, moved) in self.velocities.as_flattened_mut().iter_mut().zip(moves.as_flattened()) {
-            *velocity = velocity.lerp(moved / step, share);
+            let now = moved / step;
+            *velocity = if now.distance_squared(*velocity) > SUDDEN_CHANGE.powi(2) {
+                now
+            } else {
+                velocity.lerp(now, share)
+            };
         }
-        self.follow_belt(heights, step, is_first);
+        let belt = self.belt.next(heights.as_flattened(), self.velocities.as_flattened(), step);
+        let fastest = [STILL_SPEED, PLANTED_SPEED + BELT_SLIP * belt.length()];
 
-        for ((contact, velocities), heights) in self.contacts.iter_mut().zip(self.velocities).zip(heights) {
-            let was_on_floor = std::mem::take(&mut contact.on_floor);
-            for ((planted, velocity), height) in contact.planted.iter_mut().zip(velocities).zip(heights) {
-                let ease = |was: bool| if was { HYSTERESIS } else { 1.0 };
-                let speed = velocity.distance(DVec3::new(self.belt.x, 0.0, self.belt.y));
-                let low = height < PLANTED_HEIGHT * ease(*planted && was_on_floor);
-                *planted = speed
-                    < ease(*planted)
-                        * if low { PLANTED_SPEED + BELT_SLIP * self.belt.length() } else { STILL_SPEED };
-                contact.on_floor |= *planted && low;
-            }
-            contact.on_belt = self.belt != DVec2::ZERO;
+        for side in 0..2 {
+            let was = self.contacts[side];
+            let ease = |was: bool| if was { HYSTERESIS } else { 1.0 };
+            let low = [0, 1].map(|point| {
+                heights[side][point] < PLANTED_HEIGHT * ease(was.planted[point] && was.on_floor)
+            });
+            // A shake goes back and forth, so it cancels over two poses.
+            let speeds = [0, 1].map(|point| {
+                let (now, before) = (self.velocities[side][point] - belt, before[side][point] - belt);
+                now.length_squared().min(now.midpoint(before).length_squared()).sqrt()
+            });
+            let slow = [0, 1].map(|point| {
+                // The foot rocks on the other one, if that is plainly the stiller.
+let rocks = speeds[point] > STILL_SPEED + speeds[1 - point].max(STILL_SPEED / 2.0);
+                !rocks && speeds[point] < ease(was.planted[point]) * fastest[usize::from(low[point])]
+            });
+            let shaken = [0, 1].map(|point| {
+                let strayed = &mut self.strayed[side][point];
+                *strayed = f64::from(was.planted[point])
+                    * (*strayed * SHAKE_MEMORY / (SHAKE_MEMORY + step) + moves[side][point] - belt * step);
+                was.planted[point] && strayed.length_squared() < SHAKE.powi(2)
+            });
+            let planted = if slow.contains(&true) { slow } else { shaken };
+            let on_floor = (planted[0] && low[0]) || (planted[1] && low[1]);
+            self.contacts[side] = Contact { planted, on_floor, on_belt: belt != DVec3::ZERO };
         }
         self.contacts
     }
+}
 
-    fn follow_belt(&mut self, heights: [[f64; 2]; 2], step: f64, is_first: bool) {
-        self.since_recent += step;
-        let points = heights.as_flattened().iter().zip(self.velocities.as_flattened());
-        let Some((&height, velocity)) = points.min_by(|a, b| a.0.total_cmp(b.0)) else { return };
-        if height > PLANTED_HEIGHT || (self.since_recent < BELT_SPACING && !is_first) {
-            return;
+/// The velocity of the floor.
+#[derive(Clone, Debug, Default)]
+struct Belt {
+    /// The lowest point's velocity in recent moments on the floor, and how many moments there have been.
+    recent: [DVec3; BELT_MOMENTS],
+    count: usize,
+    /// Its move and the seconds so far in the present moment.
+    present: (DVec3, f64),
+    velocity: DVec3,
+}
+
+impl Belt {
+    fn next(&mut self, heights: &[f64], velocities: &[DVec3], step: f64) -> DVec3 {
+        let low = || heights.iter().zip(velocities).filter(|(height, _)| **height < PLANTED_HEIGHT);
+        let Some((_, &lowest)) = low().min_by(|a, b| a.0.total_cmp(b.0)) else { return self.velocity };
+        self.present = (self.present.0 + lowest * step, self.present.1 + step);
+        if self.present.1 < BELT_SPACING {
+            return self.velocity;
         }
-        let (recent, count) = &mut self.recent;
-        recent[*count % BELT_MOMENTS] = velocity.xz();
-        (*count, self.since_recent) = (*count + 1, 0.0);
-        let known = (*count).min(BELT_MOMENTS);
+        let (moved, seconds) = std::mem::take(&mut self.present);
+        self.recent[self.count % BELT_MOMENTS] = moved / seconds;
+        self.count += 1;
+        let known = self.count.min(BELT_MOMENTS);
         let median = |axis: usize| {
-            let mut values = recent.map(|velocity| velocity[axis]);
-            *values[..known].select_nth_unstable_by(known / 2, f64::total_cmp).1
+            *self.recent.map(|v| v[axis])[..known].select_nth_unstable_by(known / 2, f64::total_cmp).1
         };
-        let belt = DVec2::new(median(0), median(1));
+        let belt = DVec3::new(median(0), 0.0, median(2));
         // A foot that stands still shows the floor to be still, whatever the other one does.
-        let any_still = heights
-            .as_flattened()
-            .iter()
-            .zip(self.velocities.as_flattened())
-            .any(|(&height, v)| height < PLANTED_HEIGHT && v.length() < STILL_SPEED);
-        self.belt = if belt.length() > SLOWEST_BELT && !any_still { belt } else { DVec2::ZERO };
+        let moves = known > BELT_MOMENTS / 3
+            && belt.length() > SLOWEST_BELT
+            && low().all(|(_, v)| v.length() > STILL_SPEED);
+        self.velocity = if moves { belt } else { DVec3::ZERO };
+        self.velocity
     }
 }

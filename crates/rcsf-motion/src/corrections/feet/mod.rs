@@ -1,10 +1,11 @@
 //! Keeps planted feet still and soles on the floor.
 //!
-//! A planted point of the target's foot moves only as the source's does, and not at all within the source's
-//! own wobble. So a slide stays a slide and a treadmill a treadmill, with no rule for either. The offset
-//! that this builds up is let go while the foot swings. The hips give way where a leg would not reach.
+//! A pose passes three steps, each a little behind the one before so that it can look at that one's results
+//! on both sides: its feet are *planned* ([`hold`]), its hips are *settled* where the legs reach those, and
+//! then its knees are smoothed and its legs solved.
 
 mod contacts;
+mod hold;
 mod shape;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -14,59 +15,54 @@ use rcsf_skeleton::{Part, Side};
 
 use super::ik::TwoBones;
 use super::window::Window;
-use super::{Stage, ramp};
+use super::{LOOK_AHEAD, Stage, ramp};
 use crate::retargeter::{Armature, SourceView};
 use crate::soles::Sole;
 use contacts::{Contact, Detector};
+use hold::Hold;
 use shape::FootShape;
 
 // Times are in seconds, and lengths in legs.
-/// Enough to see a walking foot's whole contact, and then to ease the hips down before it.
-const LOOK_AHEAD: f64 = 0.8;
-/// The hold on a foot fades in before a contact and out after it over this long.
-const HOLD_FADE: f64 = 0.12;
-/// A swinging foot lets go of its offset with this time constant.
-const RELEASE: f64 = 0.08;
-/// How long before a contact the foot starts towards the place that suits all of that contact.
-const APPROACH: f64 = 0.35;
-/// A sole settles onto the floor over this long either side of a contact's ends.
-const SETTLE: f64 = 0.1;
 /// The hips rise and sink over this long either way.
 const HIPS_EASE: f64 = 0.25;
-/// How far a planted source foot may wander before the target's follows it.
-const WOBBLE: f64 = 0.03;
-/// A foot is held no farther than this from where the plain transfer puts it, and then slides.
-const FARTHEST_HOLD: f64 = 0.45;
+/// What is lacking of that look-ahead, times this, is the time by which the hips lag instead.
+const HIPS_LAG: f64 = 0.2;
 const DEEPEST_SINK: f64 = 0.15;
+/// How far to one side of its hip joint a foot can stand on a step.
+const UNDER_THE_HIPS: f64 = 0.25;
 /// A knee's added bend is smoothed over this long either way.
 const KNEE_EASE: f64 = 0.09;
 /// A straight knee bends 10 degrees to lift its foot 3 mm. So that it need not, a foot may be this far too
 /// high or low: when it swings, and when it is held.
-const HEIGHT_SLACK: [f64; 2] = [0.015, 0.005];
-/// A swinging foot clears the floor as the source's does up to the first height, and is left alone from the second.
-const NEAR_FLOOR: [f64; 2] = [0.08, 0.4];
+const HEIGHT_SLACK: [f64; 2] = [0.015, 0.0012];
 
 /// The points of a foot that can be held: its heel, its ball, and the one for a flat foot.
-type Holds = [(NodeId, DVec3); 3];
+type Grips = [(NodeId, DVec3); 3];
 
 /// One foot in one pose.
 #[derive(Clone, Copy, Debug, Default)]
 struct FootSample {
     contact: Contact,
-    /// The level move of each point that can be held, since the pose before: the source's and the target's.
+    /// The level move of each of the [`Grips`] since the pose before: the source's and the target's.
     moves: [[DVec2; 3]; 2],
     /// The height of the lowest point: the source's and the target's.
     clearances: [f64; 2],
     /// From the ankle to the hip joint.
     leg: DVec3,
-    /// Planned: how far the ankle is moved, and how firmly it is held there.
+    /// Planned: how far the ankle is moved, and from 0 to 1 how firmly it is held there.
     offset: DVec3,
-    hold: f64,
+    firmness: f64,
     /// Settled: radians that the knee bends beyond the plain transfer, before smoothing.
     bend: f64,
 }
 
 impl FootSample {
+    /// From 0 to 1, how much of the body it bears. Off the floor, only a foot that is under the hips bears any.
+    fn load(&self, leg: f64) -> f64 {
+        let under = self.contact.planted.contains(&true) && self.leg.xz().length() < UNDER_THE_HIPS * leg;
+        f64::from(self.contact.on_floor || under) * (self.leg.y / leg).clamp(0.0, 1.0).powi(2)
+    }
+
     /// From 0 to 1, how far the leg hangs below the hips, so that its length sets the foot's height.
     fn hangs(&self) -> f64 {
         ramp(self.leg.y / self.leg.length(), 0.4, 0.7)
@@ -75,19 +71,9 @@ impl FootSample {
     /// The leg's span in the plain transfer, the span that the plan asks for, and by how much it may miss that.
     fn spans(&self, bones: &TwoBones, rise: f64, leg: f64) -> (f64, f64, f64) {
         let wanted = bones.eased(self.leg.length(), (self.leg + DVec3::Y * rise - self.offset).length());
-        (
-            self.leg.length(),
-            wanted,
-            leg * self.hangs() * (HEIGHT_SLACK[0] + self.hold * (HEIGHT_SLACK[1] - HEIGHT_SLACK[0])),
-        )
-    }
-
-    /// Which of [`Holds`] is held.
-    fn held(&self) -> Option<usize> {
-        match self.contact.planted {
-            [true, true] => Some(2),
-            [heel, ball] => (heel || ball).then_some(usize::from(ball)),
-        }
+        let slack = HEIGHT_SLACK[0] + self.firmness * (HEIGHT_SLACK[1] - HEIGHT_SLACK[0]);
+        let above_floor = (self.clearances[1] + self.offset.y).max(0.0);
+        (self.leg.length(), wanted, (leg * slack).min(leg * HEIGHT_SLACK[1] + above_floor) * self.hangs())
     }
 }
 
@@ -95,7 +81,7 @@ impl FootSample {
 struct Sample {
     feet: [FootSample; 2],
     /// How far the hips would move to put the standing foot on the floor, and how much that foot bears.
-    support: Option<(f64, f64)>,
+    support: (f64, f64),
     /// Planned: how far the hips rise with the feet, and how far they must then sink for the legs to reach.
     lift: f64,
     sink: f64,
@@ -109,16 +95,35 @@ struct Foot {
     shape: FootShape,
     source_sole: Sole,
     /// The source's, then the target's.
-    holds: [Holds; 2],
+    grips: [Grips; 2],
     /// Where they were in the last pose, and the source's heel and ball.
     last: ([[DVec2; 3]; 2], [DVec3; 2]),
-    /// The level offset, and the part of it that only cancels the source's wobble.
-    offset: DVec2,
-    wobble: DVec2,
-    /// The offset to land with, once the next contact is in sight.
-    landing: Option<DVec2>,
-    /// The time of the last pose with a contact, and the point held then.
-    last_contact: Option<(f64, usize)>,
+    hold: Hold,
+}
+
+impl Foot {
+    fn new(source: &SourceView<'_>, body: &Humanoid, side: Side) -> Option<Self> {
+        body.node(Part::Foot(side))?;
+        let rigs = [(source.rig.body, source.side(side)), (body, side)];
+        let both_have_toes = rigs.iter().all(|(body, side)| body.node(Part::Toes(*side)).is_some());
+        let grips = rigs.map(|(body, side)| {
+            let (sole, toes) = (Sole::of(body, side), body.node(Part::Toes(side)).filter(|_| both_have_toes));
+            let ball = toes.map(|toes| (toes, DVec3::ZERO));
+            [
+                (sole.node, sole.heel),
+                ball.unwrap_or((sole.node, sole.ball)),
+                ball.unwrap_or(body.limb_end(LimbKind::Leg, side)),
+            ]
+        });
+        Some(Self {
+            leg: TwoBones::new(body, LimbKind::Leg, side),
+            shape: FootShape::new(body, side),
+            source_sole: Sole::of(rigs[0].0, rigs[0].1),
+            grips,
+            last: Default::default(),
+            hold: Hold::new(side, body.limb_length(LimbKind::Leg)),
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -128,69 +133,50 @@ pub struct Feet {
     leg_length: f64,
     detector: Detector,
     window: Window<Sample>,
-    /// A pose is planned, then settled once those around it are planned, then corrected once those around
-    /// it are settled. These count the poses planned and settled, and how far each step runs ahead.
+    /// How many poses are planned and settled, and how many poses each of those steps runs ahead.
     done: [usize; 2],
     leads: [usize; 2],
+    /// The hips' rise after one lag, and after two.
+    lagging: [f64; 2],
 }
 
 impl Feet {
     /// `None` for a target that has no foot joints.
     pub fn new(source: &SourceView<'_>, body: &Humanoid) -> Option<Self> {
-        let foot = |side: Side| {
-            body.node(Part::Foot(side))?;
-            let rigs = [(source.rig.body, source.side(side)), (body, side)];
-            let both_have_toes = rigs.iter().all(|(body, side)| body.node(Part::Toes(*side)).is_some());
-            let holds = rigs.map(|(body, side)| {
-                let (sole, toes) =
-                    (Sole::of(body, side), body.node(Part::Toes(side)).filter(|_| both_have_toes));
-                let ball = toes.map(|toes| (toes, DVec3::ZERO));
-                [
-                    (sole.node, sole.heel),
-                    ball.unwrap_or((sole.node, sole.ball)),
-                    ball.unwrap_or(body.limb_end(LimbKind::Leg, side)),
-                ]
-            });
-            let (leg, shape) = (TwoBones::new(body, LimbKind::Leg, side), FootShape::new(body, side));
-            let (last, offset, wobble, landing, last_contact) = Default::default();
-            Some(Foot {
-                leg,
-                shape,
-                source_sole: Sole::of(rigs[0].0, rigs[0].1),
-                holds,
-                last,
-                offset,
-                wobble,
-                landing,
-                last_contact,
-            })
-        };
-        let (detector, window, done, leads) = Default::default();
-        let (feet, leg_length) = ([foot(Side::Left)?, foot(Side::Right)?], body.limb_length(LimbKind::Leg));
-        Some(Self { feet, hips: body.hips(), leg_length, detector, window, done, leads })
+        let feet = [Foot::new(source, body, Side::Left)?, Foot::new(source, body, Side::Right)?];
+        let (detector, window, done, leads, lagging) = Default::default();
+        Some(Self {
+            feet,
+            hips: body.hips(),
+            leg_length: body.limb_length(LimbKind::Leg),
+            detector,
+            window,
+            done,
+            leads,
+            lagging,
+        })
     }
 
-    /// Decides where the feet and hips of one pose go.
+    /// Decides where the feet of one pose go, and how far the hips would have to give way.
     fn plan(&mut self, now: usize) {
         let (mut lift, mut borne, mut all) = (0.0, 0.0, 0.0);
-        for (_, weight, sample) in self.window.around(now, HIPS_EASE) {
-            let (height, load) = sample.support.unwrap_or_default();
+        self.window.around(now, HIPS_EASE).for_each(|(_, weight, sample)| {
+            let (height, load) = sample.support;
             (lift, borne, all) = (lift + weight * load * height, borne + weight * load, all + weight);
-        }
+        });
         // In flight nothing is borne, and the hips go back to the plain transfer's height.
-        let lift = lift / borne.hypot(0.05 * all);
+        let lift = lift / length(borne, 0.05 * all);
         let mut sink: f64 = 0.0;
         for (side, foot) in self.feet.iter_mut().enumerate() {
-            let (level, hold) = foot.plan_level(&self.window, now, side, self.leg_length);
-            let offset =
-                DVec3::new(level.x, plan_height(&self.window, now, side, lift, self.leg_length), level.y);
+            let (offset, firmness) = foot.hold.plan(&self.window, now, lift);
             let sample = &mut self.window[now].feet[side];
-            (sample.offset, sample.hold) = (offset, hold);
+            (sample.offset, sample.firmness) = (offset, firmness);
 
             let (reach, wanted) =
                 (foot.leg.free_reach(sample.leg.length()), sample.leg + DVec3::Y * lift - offset);
             let highest = (reach * reach - wanted.xz().length_squared()).max(0.0).sqrt();
-            sink = sink.max(hold * sample.hangs() * (wanted.y - highest).min(DEEPEST_SINK * self.leg_length));
+            sink = sink
+                .max(firmness * sample.hangs() * (wanted.y - highest).min(DEEPEST_SINK * self.leg_length));
         }
         (self.window[now].lift, self.window[now].sink) = (lift, sink);
     }
@@ -202,13 +188,17 @@ impl Feet {
             .around(now, HIPS_EASE)
             .map(|(_, weight, sample)| weight * sample.sink)
             .fold(0.0, f64::max);
+        let in_sight = self.window.step(now) * (self.leads[0] - self.leads[1]) as f64;
+        let (step, lag) = (self.window.step(now), HIPS_LAG * (HIPS_EASE - in_sight).max(0.0));
+        let share = if now == 0 { 1.0 } else { step / (step + lag) };
         let sample = &mut self.window[now];
-        sample.rise = sample.lift - sink;
+        self.lagging[0] += share * (sample.lift - sink - self.lagging[0]);
+        self.lagging[1] += share * (self.lagging[0] - self.lagging[1]);
+        sample.rise = self.lagging[1];
+
         for (foot, own) in self.feet.iter().zip(&mut sample.feet) {
             let (span, wanted, slack) = own.spans(&foot.leg, sample.rise, self.leg_length);
-            let forgiven = (wanted - span) * 0.5 * slack
-                / (wanted - span).abs().hypot(0.5 * slack).max(f64::MIN_POSITIVE);
-            own.bend = foot.leg.bend_at(wanted - forgiven) - foot.leg.bend_at(span);
+            own.bend = foot.leg.bend_at(wanted - within(wanted - span, slack / 2.0)) - foot.leg.bend_at(span);
         }
     }
 
@@ -219,77 +209,21 @@ impl Feet {
         let (own, bend) =
             (&sample.feet[side], self.window.mean_up_to(self.done[1], now, KNEE_EASE, |s| s.feet[side].bend));
         let (span, wanted, slack) = own.spans(leg, sample.rise, self.leg_length);
-        let smooth = leg.span_at(leg.bend_at(span) + bend) - wanted;
-        let span = wanted + smooth * slack / smooth.hypot(slack).max(f64::MIN_POSITIVE);
+        let span = wanted + within(leg.span_at(leg.bend_at(span) + bend) - wanted, slack);
         let planned = own.offset - own.leg - DVec3::Y * sample.rise;
         let below = planned.with_y(-(span * span - planned.xz().length_squared()).max(0.0).sqrt());
         (planned.normalize_or_zero() * span).lerp(below, own.hangs())
     }
 }
 
-impl Foot {
-    /// The foot's level offset, and how firmly it is held.
-    fn plan_level(&mut self, window: &Window<Sample>, now: usize, side: usize, leg: f64) -> (DVec2, f64) {
-        let (sample, time) = (&window[now].feet[side], window.time(now));
-        let coming = window
-            .ahead(now, APPROACH)
-            .enumerate()
-            .find_map(|(ahead, (seconds, later))| Some((seconds, later.feet[side].held()?, ahead)));
-        if let Some((_, _, ahead)) =
-            coming.filter(|_| self.landing.is_none() && (sample.held().is_none() || now == 0))
-        {
-            self.landing = Some(-mean_drift(window, now + ahead, side));
-        }
-        if now == 0 {
-            self.offset = self.landing.unwrap_or_default();
-        }
-        if let Some(point) = sample.held() {
-            (self.last_contact, self.landing) = (Some((time, point)), None);
-        }
-
-        let past = self.last_contact.map(|(then, point)| (time - then, point));
-        let nearest = [past, coming.map(|(seconds, point, _)| (seconds, point))]
-            .into_iter()
-            .flatten()
-            .min_by(|a, b| a.0.total_cmp(&b.0));
-        let (hold, point) =
-            nearest.map_or((0.0, 0), |(seconds, point)| (ramp(seconds, HOLD_FADE, 0.0), point));
-        let [mut followed, own] = sample.moves.map(|moves| moves[point]);
-        if sample.held().is_some() && !sample.contact.on_belt {
-            let wandered = self.wobble + followed;
-            self.wobble = wandered.clamp_length_max(WOBBLE * leg);
-            followed = wandered - self.wobble;
-        }
-        let released = (1.0 - hold) * (1.0 - (-window.step(now) / RELEASE).exp());
-        self.wobble *= 1.0 - released;
-        self.offset += hold * (followed - own) + released * (self.landing.unwrap_or_default() - self.offset);
-        self.offset = self.offset.clamp_length_max(FARTHEST_HOLD * leg);
-        (self.offset, hold)
-    }
+/// The length of a vector of two numbers, and never quite zero. Quicker than `hypot`.
+fn length(a: f64, b: f64) -> f64 {
+    (a * a + b * b).sqrt().max(f64::MIN_POSITIVE)
 }
 
-/// The mean offset that a foot would build up over the contact that starts at a pose, as far as that is in sight.
-fn mean_drift(window: &Window<Sample>, start: usize, side: usize) -> DVec2 {
-    let (mut drift, mut sum, mut count) = (DVec2::ZERO, DVec2::ZERO, 1.0);
-    for (sample, point) in window
-        .ahead(start, LOOK_AHEAD)
-        .skip(1)
-        .map_while(|(_, s)| Some((&s.feet[side], s.feet[side].held()?)))
-    {
-        drift += sample.moves[0][point] - sample.moves[1][point];
-        (sum, count) = (sum + drift, count + 1.0);
-    }
-    sum / count
-}
-
-/// How far a foot is raised: onto the floor when planted, and never into it.
-fn plan_height(window: &Window<Sample>, now: usize, side: usize, lift: f64, leg: f64) -> f64 {
-    let planted = window
-        .mean_up_to(window.count(), now, SETTLE, |sample| f64::from(sample.feet[side].contact.on_floor));
-    let [source, own] = window[now].feet[side].clearances;
-    let wanted = source.max(0.0) * ramp(planted, 0.7, 0.0);
-    let near = ramp(source / leg, NEAR_FLOOR[1], NEAR_FLOOR[0]);
-    (lift + near * (wanted - own - lift)).max(-own)
+/// A small value as it is, and a large one eased off so that it never reaches `limit` either way.
+fn within(value: f64, limit: f64) -> f64 {
+    value * limit / length(value, limit)
 }
 
 impl Stage for Feet {
@@ -306,35 +240,34 @@ impl Stage for Feet {
         let mut sample = Sample::default();
         let (mut heights, mut moves) = <([[f64; 2]; 2], [[DVec3; 2]; 2])>::default();
         for (side, foot) in self.feet.iter_mut().enumerate() {
-            let places = [(source, foot.holds[0]), (pose, foot.holds[1])]
-                .map(|(pose, holds)| holds.map(|(node, point)| pose[node].point(point).xz()));
+            let places = [(source, &foot.grips[0]), (pose, &foot.grips[1])]
+                .map(|(pose, grips)| grips.map(|(node, point)| pose[node].point(point).xz()));
             let sole = foot.source_sole.points(source);
             let (last_places, last_sole) = if now == 0 { (places, sole) } else { foot.last };
             foot.last = (places, sole);
             (heights[side], moves[side]) =
                 (sole.map(|point| point.y / leg), [0, 1].map(|i| (sole[i] - last_sole[i]) / leg));
-            let [hip, _, ankle] = foot.leg.points(pose);
-            sample.feet[side] = FootSample {
-                moves: [0, 1].map(|rig| [0, 1, 2].map(|point| places[rig][point] - last_places[rig][point])),
-                clearances: [sole[0].y.min(sole[1].y), foot.shape.clearance(pose)],
-                leg: hip - ankle,
-                ..FootSample::default()
-            };
+            let ([hip, _, ankle], own) = (foot.leg.points(pose), &mut sample.feet[side]);
+            own.moves = [0, 1].map(|rig| [0, 1, 2].map(|grip| places[rig][grip] - last_places[rig][grip]));
+            (own.clearances, own.leg) = ([sole[0].y.min(sole[1].y), foot.shape.clearance(pose)], hip - ankle);
         }
         self.window.push(time, sample);
 
         // The first pose shows no speed. Until the second is seen, whatever is low in it counts as planted.
         let contacts = match now {
-            0 => self.detector.clone().next(heights, moves, 1.0, true),
-            _ => self.detector.next(heights, moves, self.window.step(now), now == 1),
+            0 => self.detector.clone().next(heights, moves, 1.0),
+            _ => self.detector.next(heights, moves, self.window.step(now)),
         };
         for pose in if now == 1 && self.done[0] == 0 { 0 } else { now }..=now {
             let sample = &mut self.window[pose];
             sample.feet.iter_mut().zip(contacts).for_each(|(foot, contact)| foot.contact = contact);
-            let standing = sample.feet.iter().filter(|foot| foot.contact.on_floor);
-            let supports =
-                standing.map(|foot| (-foot.clearances[1], (foot.leg.y / leg).clamp(0.0, 1.0).powi(2)));
-            sample.support = supports.min_by(|a, b| a.0.total_cmp(&b.0));
+            let height = |foot: &FootSample| if foot.contact.on_floor { 0.0 } else { foot.clearances[0] } - foot.clearances[1];
+            let supports = sample
+                .feet
+                .iter()
+                .map(|foot| (height(foot), foot.load(leg)))
+                .filter(|support| support.1 > 0.0);
+            sample.support = supports.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         }
     }
 

@@ -22,8 +22,8 @@ pub struct FootShape {
     pub sole: Sole,
     /// The points that can be its lowest, in the foot joint's space. Toes that can bend are left out.
     outline: Vec<DVec3>,
-    /// The toe joint, and the underside of the toes' tip in its space.
-    toes: Option<(NodeId, DVec3)>,
+    /// The toe joint, the underside of the toes' tip in its space, and the joint's height when it stands.
+    toes: Option<(NodeId, DVec3, f64)>,
 }
 
 impl FootShape {
@@ -35,16 +35,16 @@ impl FootShape {
             .collect();
         let toes = body.node(Part::Toes(side)).and_then(|toes| {
             let ball = pose[toes].position.z;
-            let tip = *best_by(&flesh, |point| point.z - 2.0 * point.y)?;
+            let tip = best_by(&flesh, |point| point.z - 2.0 * point.y)?.with_x(pose[toes].position.x);
             let bends = body.tree().subtree(toes).iter().any(|&node| !body.flesh(node).points.is_empty());
             (bends && tip.z - ball > SHORTEST_TOES * body.limb_length(LimbKind::Leg)).then(|| {
-                flesh.retain(|point| point.z <= ball);
-                (toes, pose[toes].local_point(tip))
+                flesh.retain(|point| point.z <= ball + 0.1 * (tip.z - ball));
+                (toes, pose[toes].local_point(tip), pose[toes].position.y)
             })
         });
-        flesh.extend(
-            sole.points(pose).into_iter().filter(|_| flesh.is_empty() || toes.is_some()).collect::<Vec<_>>(),
-        );
+        if flesh.is_empty() {
+            flesh.extend(sole.points(pose));
+        }
 
         let tilts = PITCHES.into_iter().flat_map(|pitch| {
             ROLLS.map(|roll| {
@@ -64,12 +64,15 @@ impl FootShape {
     pub fn clearance(&self, pose: &[Placement]) -> f64 {
         let foot = &pose[self.sole.node];
         let up = foot.rotation.conjugate() * DVec3::Y * foot.scale;
-        foot.position.y + self.outline.iter().map(|point| point.dot(up)).fold(f64::MAX, f64::min)
+        let outline =
+            foot.position.y + self.outline.iter().map(|point| point.dot(up)).fold(f64::MAX, f64::min);
+        // The ball rolls as a wheel about the toe joint does.
+        self.toes.map_or(outline, |(toes, _, height)| outline.min(pose[toes].position.y - height))
     }
 
     /// Bends the toes up until their tip is out of the floor.
     pub fn lift_toes(&self, armature: &Armature, pose: &mut [Placement]) {
-        let Some((toes, tip)) = self.toes else { return };
+        let Some((toes, tip, _)) = self.toes else { return };
         let (height, reach) = (pose[toes].position.y, pose[toes].vector(tip));
         if height + reach.y >= 0.0 {
             return;
