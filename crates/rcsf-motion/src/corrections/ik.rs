@@ -14,6 +14,9 @@ const FREE_SLACK: f64 = 0.5;
 /// A limb that bends the wrong way keeps doing so until its end is moved by about this share of its length.
 const WRONG_WAY_KEPT: f64 = 0.003;
 
+/// A change of span under this share of the limb is a file's rounding, which would still bend a straight knee.
+const ROUNDING: f64 = 5e-5;
+
 /// An arm or leg of the target.
 #[derive(Clone, Copy, Debug)]
 pub struct TwoBones {
@@ -88,7 +91,9 @@ impl TwoBones {
             / (1.0 + end.distance_squared(goal) / (WRONG_WAY_KEPT * self.length()).powi(2));
         let bend = Some(cosine.acos() + wrong_way - bend_now).filter(|bend| bend.is_finite()).unwrap_or(0.0);
 
-        let bend = DQuat::from_axis_angle(hinge, bend);
+        let change = (span - root.distance(end)).powi(2);
+        let bend =
+            DQuat::from_axis_angle(hinge, bend * change / (change + (ROUNDING * self.length()).powi(2)));
         let swing = arc(upper + bend * lower, goal - root);
         armature.turn(pose, self.lower, bend);
         armature.turn(pose, self.upper, swing);

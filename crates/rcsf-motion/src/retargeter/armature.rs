@@ -116,6 +116,28 @@ impl Armature {
         }
     }
 
+    /// Turns a bone about its joint. The joints that it carries move with it, but those that are animated keep
+    /// their rotations.
+    pub fn turn_alone(&self, pose: &mut [Placement], node: NodeId, turn: DQuat) {
+        let (pivot, run) = (pose[node].position, &self.runs[node]);
+        pose[node].rotation = turn * pose[node].rotation;
+        let mut place = run.start + 1;
+        while place < run.end {
+            let (child, arm) = (self.bones[place].node, pose[self.bones[place].node].position - pivot);
+            if self.bones[place].writes[0] {
+                self.shift(pose, child, turn * arm - arm);
+                place = self.runs[child].end;
+            } else {
+                pose[child] = Placement {
+                    position: pivot + turn * arm,
+                    rotation: turn * pose[child].rotation,
+                    ..pose[child]
+                };
+                place += 1;
+            }
+        }
+    }
+
     /// Moves a bone and all that it carries.
     pub fn shift(&self, pose: &mut [Placement], node: NodeId, shift: DVec3) {
         self.bones[self.runs[node].clone()].iter().for_each(|bone| pose[bone.node].position += shift);

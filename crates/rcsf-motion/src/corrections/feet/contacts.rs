@@ -1,6 +1,6 @@
 //! Finds, pose by pose, which parts of the source's feet stand on something.
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
 // Lengths are in legs, and speeds in legs a second.
 /// A heel or ball that is slower than this and lower than the next figure is planted.
@@ -20,6 +20,8 @@ const SHAKE_MEMORY: f64 = 0.1;
 
 /// A treadmill's belt is the median velocity of the lowest point of the feet, in this many recent moments.
 const BELT_MOMENTS: usize = 7;
+/// Points within this of the lowest count too, the less the higher they are.
+const LEVEL_WITH: f64 = 0.005;
 /// Seconds between those moments.
 const BELT_SPACING: f64 = 0.06;
 /// A belt slower than this is the floor.
@@ -51,7 +53,7 @@ impl Detector {
     /// Takes the heels' and balls' heights, and their moves in the `step` seconds since the last pose.
     pub fn next(&mut self, heights: [[f64; 2]; 2], moves: [[DVec3; 2]; 2], step: f64) -> [Contact; 2] {
         let before = self.velocities;
-let share = (step / SPEED_SMOOTHING).min(1.0);
+        let share = (step / SPEED_SMOOTHING).min(1.0);
         for (velocity, moved) in self.velocities.as_flattened_mut().iter_mut().zip(moves.as_flattened()) {
             let now = moved / step;
             *velocity = if now.distance_squared(*velocity) > SUDDEN_CHANGE.powi(2) {
@@ -76,7 +78,7 @@ let share = (step / SPEED_SMOOTHING).min(1.0);
             });
             let slow = [0, 1].map(|point| {
                 // The foot rocks on the other one, if that is plainly the stiller.
-let rocks = speeds[point] > STILL_SPEED + speeds[1 - point].max(STILL_SPEED / 2.0);
+                let rocks = speeds[point] > STILL_SPEED + speeds[1 - point].max(STILL_SPEED / 2.0);
                 !rocks && speeds[point] < ease(was.planted[point]) * fastest[usize::from(low[point])]
             });
             let shaken = [0, 1].map(|point| {
@@ -107,8 +109,11 @@ struct Belt {
 impl Belt {
     fn next(&mut self, heights: &[f64], velocities: &[DVec3], step: f64) -> DVec3 {
         let low = || heights.iter().zip(velocities).filter(|(height, _)| **height < PLANTED_HEIGHT);
-        let Some((_, &lowest)) = low().min_by(|a, b| a.0.total_cmp(b.0)) else { return self.velocity };
-        self.present = (self.present.0 + lowest * step, self.present.1 + step);
+        let Some(lowest) = low().map(|(&height, _)| height).reduce(f64::min) else { return self.velocity };
+        let weighted = low()
+            .map(|(height, velocity)| velocity.extend(1.0) * (1.0 - (height - lowest) / LEVEL_WITH).max(0.0));
+        let sum: DVec4 = weighted.sum();
+        self.present = (self.present.0 + sum.truncate() / sum.w * step, self.present.1 + step);
         if self.present.1 < BELT_SPACING {
             return self.velocity;
         }

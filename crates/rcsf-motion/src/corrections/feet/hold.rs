@@ -22,6 +22,8 @@ const APPROACH: f64 = 0.35;
 const WOBBLE: f64 = 0.025;
 /// Once it has, and slides faster than this, the target's catches up by going this share faster still.
 const CATCH_UP: [f64; 2] = [0.11, 0.3];
+/// A foot whose heel and ball go opposite ways at this speed is turning on the spot, and not wobbling.
+const SWIVEL: f64 = 0.02;
 /// A contact shorter than the first figure may be the still moment of a kick, and one as long as the second
 /// is a step that the foot must come down on.
 const BRIEF: [f64; 2] = [0.1, 0.3];
@@ -128,7 +130,9 @@ impl Hold {
             known().map(|(footing, sure)| sure * ramp(seconds(&footing), APPROACH, 0.0)).fold(0.0, f64::max);
 
         let [mut followed, own] = sample.moves.map(|moves| moves[grip]);
-        if footing.is_some() && !sample.contact.on_belt {
+        let [heel, ball, _] = sample.moves[0];
+        let swivels = heel.dot(ball) < -(SWIVEL * self.leg * step).powi(2);
+        if footing.is_some() && !sample.contact.on_belt && !swivels {
             followed = self.steadied(followed, step);
         }
         // A foot that lands has not wobbled yet, but is still coming to rest.
@@ -153,8 +157,9 @@ impl Hold {
     /// The part of a planted source foot's move that is more than a wobble.
     fn steadied(&mut self, moved: DVec2, step: f64) -> DVec2 {
         let (wandered, distance) = (self.wobble + moved, moved.length());
-        let goes_on = moved.dot(std::mem::replace(&mut self.last_move, moved)) >= 0.0
-            && distance > CATCH_UP[0] * self.leg * step;
+        let turns_back =
+            moved.dot(std::mem::replace(&mut self.last_move, moved)) < -0.1 * distance * distance;
+        let goes_on = !turns_back && distance > CATCH_UP[0] * self.leg * step;
         self.slides = goes_on && (self.slides || wandered.length() > WOBBLE * self.leg);
         let most = if self.slides {
             (self.wobble.length() - CATCH_UP[1] * distance).max(0.0)

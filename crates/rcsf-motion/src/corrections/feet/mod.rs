@@ -9,6 +9,7 @@ mod hold;
 mod shape;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rcsf_humanoid::geometry::arc;
 use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::{NodeId, Placement, Transform};
 use rcsf_skeleton::{Part, Side};
@@ -28,6 +29,9 @@ const HIPS_EASE: f64 = 0.25;
 /// What is lacking of that look-ahead, times this, is the time by which the hips lag instead.
 const HIPS_LAG: f64 = 0.2;
 const DEEPEST_SINK: f64 = 0.15;
+/// The pelvis tilts by up to this many radians to put two standing feet on the floor. A straight knee
+/// would have to bend several times as far.
+const STEEPEST_TILT: f64 = 0.03;
 /// How far to one side of its hip joint a foot can stand on a step.
 const UNDER_THE_HIPS: f64 = 0.25;
 /// A knee's added bend is smoothed over this long either way.
@@ -82,11 +86,22 @@ struct Sample {
     feet: [FootSample; 2],
     /// How far the hips would move to put the standing foot on the floor, and how much that foot bears.
     support: (f64, f64),
+    /// How much farther the left foot must rise than the right, times what the less laden one bears.
+    unevenness: f64,
     /// Planned: how far the hips rise with the feet, and how far they must then sink for the legs to reach.
     lift: f64,
     sink: f64,
+    /// Planned: how much higher than the right hip joint the left one is made.
+    tilt: f64,
     /// Settled: how far they rise in all.
     rise: f64,
+}
+
+impl Sample {
+    /// How far one hip joint rises, if the hips rise by so much.
+    fn at_hip(&self, rise: f64, side: usize) -> f64 {
+        rise + Side::BOTH[side].sign() * self.tilt / 2.0
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -131,6 +146,7 @@ pub struct Feet {
     feet: [Foot; 2],
     hips: NodeId,
     leg_length: f64,
+    hip_width: f64,
     detector: Detector,
     window: Window<Sample>,
     /// How many poses are planned and settled, and how many poses each of those steps runs ahead.
@@ -145,7 +161,9 @@ impl Feet {
     pub fn new(source: &SourceView<'_>, body: &Humanoid) -> Option<Self> {
         let feet = [Foot::new(source, body, Side::Left)?, Foot::new(source, body, Side::Right)?];
         let (detector, window, done, leads, lagging) = Default::default();
+        let [left, right] = feet.each_ref().map(|foot| foot.leg.points(body.t_pose())[0]);
         Some(Self {
+            hip_width: left.distance(right),
             feet,
             hips: body.hips(),
             leg_length: body.limb_length(LimbKind::Leg),
@@ -159,15 +177,19 @@ impl Feet {
 
     /// Decides where the feet of one pose go, and how far the hips would have to give way.
     fn plan(&mut self, now: usize) {
-        let (mut lift, mut borne, mut all) = (0.0, 0.0, 0.0);
+        let (mut support, mut unevenness, mut all) = (DVec2::ZERO, 0.0, 0.0);
         self.window.around(now, HIPS_EASE).for_each(|(_, weight, sample)| {
-            let (height, load) = sample.support;
-            (lift, borne, all) = (lift + weight * load * height, borne + weight * load, all + weight);
+            support += weight * sample.support.1 * DVec2::new(sample.support.0, 1.0);
+            unevenness += weight * sample.unevenness;
+            all += weight;
         });
         // In flight nothing is borne, and the hips go back to the plain transfer's height.
-        let lift = lift / length(borne, 0.05 * all);
+        let tilt = within(unevenness / all, STEEPEST_TILT * self.hip_width);
+        let lift = support.x / length(support.y, 0.05 * all) + tilt.abs() / 2.0;
+        self.window[now].tilt = tilt;
         let mut sink: f64 = 0.0;
         for (side, foot) in self.feet.iter_mut().enumerate() {
+            let lift = self.window[now].at_hip(lift, side);
             let (offset, firmness) = foot.hold.plan(&self.window, now, lift);
             let sample = &mut self.window[now].feet[side];
             (sample.offset, sample.firmness) = (offset, firmness);
@@ -196,8 +218,9 @@ impl Feet {
         self.lagging[1] += share * (self.lagging[0] - self.lagging[1]);
         sample.rise = self.lagging[1];
 
-        for (foot, own) in self.feet.iter().zip(&mut sample.feet) {
-            let (span, wanted, slack) = own.spans(&foot.leg, sample.rise, self.leg_length);
+        for (side, foot) in self.feet.iter().enumerate() {
+            let (rise, own) = (sample.at_hip(sample.rise, side), &mut sample.feet[side]);
+            let (span, wanted, slack) = own.spans(&foot.leg, rise, self.leg_length);
             own.bend = foot.leg.bend_at(wanted - within(wanted - span, slack / 2.0)) - foot.leg.bend_at(span);
         }
     }
@@ -208,9 +231,10 @@ impl Feet {
         let (sample, leg) = (&self.window[now], &self.feet[side].leg);
         let (own, bend) =
             (&sample.feet[side], self.window.mean_up_to(self.done[1], now, KNEE_EASE, |s| s.feet[side].bend));
-        let (span, wanted, slack) = own.spans(leg, sample.rise, self.leg_length);
+        let rise = sample.at_hip(sample.rise, side);
+        let (span, wanted, slack) = own.spans(leg, rise, self.leg_length);
         let span = wanted + within(leg.span_at(leg.bend_at(span) + bend) - wanted, slack);
-        let planned = own.offset - own.leg - DVec3::Y * sample.rise;
+        let planned = own.offset - own.leg - DVec3::Y * rise;
         let below = planned.with_y(-(span * span - planned.xz().length_squared()).max(0.0).sqrt());
         (planned.normalize_or_zero() * span).lerp(below, own.hangs())
     }
@@ -262,12 +286,13 @@ impl Stage for Feet {
             let sample = &mut self.window[pose];
             sample.feet.iter_mut().zip(contacts).for_each(|(foot, contact)| foot.contact = contact);
             let height = |foot: &FootSample| if foot.contact.on_floor { 0.0 } else { foot.clearances[0] } - foot.clearances[1];
-            let supports = sample
-                .feet
-                .iter()
-                .map(|foot| (height(foot), foot.load(leg)))
-                .filter(|support| support.1 > 0.0);
-            sample.support = supports.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+            let [left, right] = sample.feet.each_ref().map(|foot| (height(foot), foot.load(leg)));
+            let lower = [left, right]
+                .into_iter()
+                .filter(|support| support.1 > 0.0)
+                .min_by(|a, b| a.0.total_cmp(&b.0));
+            (sample.support, sample.unevenness) =
+                (lower.unwrap_or_default(), (left.0 - right.0) * left.1.min(right.1));
         }
     }
 
@@ -279,7 +304,12 @@ impl Stage for Feet {
                 self.done[step] += 1;
             }
         }
-        armature.shift(pose, self.hips, DVec3::Y * self.window[now].rise);
+        let [left, right] = self.feet.each_ref().map(|foot| foot.leg.points(pose)[0]);
+        let (sample, pelvis) = (&self.window[now], left.midpoint(right));
+        let tilt = arc(left - right, left - right + DVec3::Y * sample.tilt);
+        armature.turn_alone(pose, self.hips, tilt);
+        let [left, right] = self.feet.each_ref().map(|foot| foot.leg.points(pose)[0]);
+        armature.shift(pose, self.hips, pelvis + DVec3::Y * sample.rise - left.midpoint(right));
         for (side, foot) in self.feet.iter().enumerate() {
             foot.leg.reach(armature, pose, foot.leg.points(pose)[0] + self.ankle(now, side));
             foot.shape.lift_toes(armature, pose);
