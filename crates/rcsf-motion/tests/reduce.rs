@@ -113,7 +113,7 @@ fn steps_and_splines_are_left_alone_and_morph_weights_have_their_own_tolerance()
     let weights = track(Target::MorphWeights(NodeId(0)), 300, 60.0, |time| [0.25, time.sin().abs()]);
     let clip = clip_of([still(Target::Translation(NodeId(0)), Interpolation::Step), spline, weights]);
     let mut thinned = clip.clone();
-    reduce_keys(&chain(1, 0.0), |_| 0.0, &mut thinned, 1.0, &Budget::default()).unwrap();
+    reduce_keys(&chain(1, 0.0), &mut thinned, |_| 0.0, 1.0, &Budget::default()).unwrap();
     assert_eq!(thinned.tracks[..2], clip.tracks[..2]);
     assert!(thinned.tracks[2].times.len() < 40);
     for &time in clip.tracks[2].times.iter() {
@@ -137,7 +137,7 @@ fn a_tolerance_of_zero_drops_only_keys_that_change_nothing() {
 fn a_long_fading_zigzag_takes_no_longer_than_other_curves() {
     let zigzag = |time: f32| [(1.0 - time / 150_000.0).max(0.0) * (time % 2.0 - 0.5), 0.0, 0.0];
     let mut clip = clip_of([track(Target::Translation(NodeId(0)), 200_000, 1.0, zigzag)]);
-    let reduction = reduce_keys(&chain(1, 0.0), |_| 0.0, &mut clip, 0.001, &Budget::default()).unwrap();
+    let reduction = reduce_keys(&chain(1, 0.0), &mut clip, |_| 0.0, 0.001, &Budget::default()).unwrap();
     assert!((149_000..=150_000).contains(&reduction.keys_after), "{reduction:?}");
 }
 
