@@ -165,3 +165,42 @@ fn a_capture_comes_back_from_its_own_rig() {
         assert_same_joints(&result, &result.playing(0));
     }
 }
+
+/// A capture of one frame, whose zero pose has the hips at the origin and so the feet under the floor.
+fn one_frame() -> Model {
+    let mut model = Toy::new().meshless().playing(Motion::new(0.0, |_| at_ease())).build();
+    let hips = model.node("Hips");
+    model.scene.nodes[hips].rest.translation = DVec3::ZERO;
+    model.stored_as(Container::Bvh).in_space(DQuat::IDENTITY, 0.01)
+}
+
+fn at_ease() -> Pose {
+    standing(dvec3(0.2, -0.02, 0.3))
+        .turn_both("LowerArm", Y, -30.0)
+        .with_feet(X * 0.2 + Z * 0.3, X * 0.2 + Z * 0.3)
+}
+
+#[track_caller]
+fn assert_stands_on_the_floor(source: &Model) {
+    let expected = performing(Motion::new(0.0, |_| at_ease())).playback();
+    for result in [retarget, corrected].map(|run| run(source, &character())) {
+        let frame = result.end();
+        for (from, to) in [("Hips", "Head")].into_iter().chain(LIMB_BONES) {
+            let off = degrees_between(frame.between(from, to), expected.end().between(from, to));
+            assert_under(off, 5.0, format!("the aim from {from} to {to}"));
+        }
+        for (side, _) in SIDES {
+            assert_near(frame.sole(side), 0.0, 0.02, format!("the height of the {side} sole"));
+        }
+    }
+}
+
+#[test]
+fn a_capture_of_one_frame_stands_on_the_floor() {
+    assert_stands_on_the_floor(&one_frame());
+}
+
+#[test]
+fn a_capture_of_one_frame_stands_upright_though_its_zero_pose_is_no_body() {
+    assert_stands_on_the_floor(&one_frame().with_bones_along_x());
+}

@@ -377,3 +377,39 @@ fn feet_are_held_at_any_frame_rate() {
         assert_planted(&result, 0.0..=2.0, &format!("at {rate} a second"));
     }
 }
+
+#[test]
+fn feet_that_differ_a_little_in_height_leave_both_knees_straight() {
+    // The hips roll over upright legs, which lifts the left foot by 5 mm and no knee.
+    let roll = (0.005_f64 / 0.2).asin().to_degrees();
+    let source = performing(Motion::new(2.0, move |time| {
+        let pose = standing(Y * 0.0025).turn("Hips", Z, roll).turn("Chest", Y, 20.0 * time);
+        pose.turn("LeftUpperLeg", Z, -roll).turn("RightUpperLeg", Z, -roll)
+    }));
+    assert_near(source.playback().end().between("RightFoot", "LeftFoot").y, 0.005, SAME_METRES, "the step");
+    for (odd, toy) in [("itself", Toy::new())].into_iter().chain(Toy::odd_legged()) {
+        let [result, plain] = [corrected, retarget].map(|run| run(&source, &toy.build()));
+        for (side, _) in SIDES {
+            let bend = most(result.throughout(|frame| (frame.knee(side) - plain.end().knee(side)).abs()));
+            assert_under(bend, 5.0, format!("{odd}: the bend added to the {side} knee"));
+        }
+    }
+}
+
+#[test]
+fn a_foot_that_swings_low_with_its_toes_down_never_goes_under_the_floor() {
+    let scuff = Motion::new(2.0, |time| {
+        let swung = ease(time, 0.5, 1.5);
+        let arc = (std::f64::consts::PI * swung).sin();
+        let foot = glam::DAffine3::from_translation(dvec3(0.0, 0.01 * arc, 0.6 * swung - 0.3));
+        let pose = standing(Y * -0.07).with_foot("Right", glam::DAffine3::IDENTITY);
+        pose.with_foot("Left", foot * rocked(35.0 * arc)).turn("LeftToes", X, -35.0 * arc)
+    });
+    let depth = |playback: &Playback| most(playback.throughout(|frame| -frame.sole("Left")));
+    assert_under(depth(&performing(scuff.clone()).playback()), SAME_METRES, "the source's depth");
+    let long_feet = Toy::new().moved("LeftToes", Z * 0.08).build();
+    assert!(depth(&retarget(&performing(scuff.clone()), &long_feet)) > 5.0 * DRIFT);
+    on_odd_bodies(scuff, |odd, _, result, _| {
+        assert_under(depth(result), DRIFT, format!("{odd}: the swinging foot's depth"));
+    });
+}

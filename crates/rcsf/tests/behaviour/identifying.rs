@@ -8,15 +8,6 @@ fn respelt(model: Model, words: &[(&str, &str)]) -> Model {
     model.renamed(|label, _| words.iter().fold(label.to_owned(), |name, (old, new)| name.replace(old, new)))
 }
 
-/// Mixamo's names, behind a prefix.
-fn mixamo(model: Model, prefix: &str) -> Model {
-    let table = rcsf_skeleton::KnownRig::named("mixamo").unwrap();
-    model.renamed(|label, _| {
-        let own = table.joints().find(|(_, role)| role.to_string() == label);
-        own.map_or(label.to_owned(), |(name, _)| format!("{prefix}{name}"))
-    })
-}
-
 #[test]
 fn the_plain_toy_is_identified_with_confidence_and_no_warning() {
     in_each_form(&Toy::new()).iter().for_each(assert_identified);
@@ -83,7 +74,7 @@ fn a_trunk_that_is_all_called_spine_is_told_apart_by_its_branches() {
 #[test]
 fn prefixes_change_no_role_and_are_written_back() {
     for prefix in ["mixamorig:", "mixamorig1:", "mixamorig", "Armature|"] {
-        let target = mixamo(character(), prefix);
+        let target = character().named_as("mixamo", prefix);
         assert_identified(&target);
         assert_eq!(
             retarget(&performer(), &target).scene.nodes,
@@ -95,7 +86,7 @@ fn prefixes_change_no_role_and_are_written_back() {
 
 #[test]
 fn mixamo_s_prefix_names_the_family() {
-    assert_eq!(mixamo(character(), "mixamorig:").inspect().family, Some("mixamo"));
+    assert_eq!(character().named_as("mixamo", "mixamorig:").inspect().family, Some("mixamo"));
 }
 
 /// With names and without, the toy is identified and its limbs move as the plain toy's, in both directions.
@@ -139,14 +130,6 @@ fn toes_and_fingers_may_be_missing() {
     let parts = ["Toes", "Thumb"].into_iter().chain(FINGERS);
     assert_interchangeable(parts.fold(Toy::new(), Toy::without).with_tip("LeftFoot", dvec3(0.0, -0.06, 0.2)));
 }
-
-/// Each limb bone, and the joint that it ends at.
-const LIMB_BONES: [(&str, &str); 4] = [
-    ("LeftUpperArm", "LeftLowerArm"),
-    ("LeftLowerArm", "LeftHand"),
-    ("LeftUpperLeg", "LeftLowerLeg"),
-    ("LeftLowerLeg", "LeftFoot"),
-];
 
 #[test]
 fn a_twist_joint_inside_a_limb_bone_is_an_extended_joint() {
@@ -258,5 +241,72 @@ fn a_vrm_s_own_table_is_the_evidence() {
         let found = model.inspect();
         assert_eq!(found.family, Some(family));
         assert!(found.joints.values().all(|found| found.evidence[0] == Evidence::Declared));
+    }
+}
+
+#[test]
+fn twist_joints_may_be_named_in_one_word() {
+    let limbs = LIMB_BONES[..3].iter();
+    let toy = limbs.clone().fold(Toy::new(), |toy, &(bone, end)| {
+        toy.with_twist(&format!("{bone}Twist"), [bone, end], 0.3).with_twist(
+            &format!("{bone}Twist1"),
+            [bone, end],
+            0.7,
+        )
+    });
+    for model in in_each_form(&toy) {
+        let model = model.named_as("genesis9", "");
+        assert_eq!(model.scene.nodes[model.node("LeftLowerArmTwist")].name, "l_forearmtwist1");
+        assert_identified(&model);
+    }
+}
+
+/// A thing of two joints that the left hand holds, pointing forward from the palm.
+fn with_staff() -> Toy {
+    Toy::new().with_chain("Staff", "LeftHand", &[[0.77, 1.43, 0.0], [0.77, 1.43, 0.1]], 0.012)
+}
+
+#[test]
+fn a_prop_in_a_hand_does_not_shift_named_fingers() {
+    for model in in_each_form(&with_staff()) {
+        assert_identified(&model);
+        assert_identified(&model.named_as("mixamo", ""));
+    }
+}
+
+#[test]
+#[ignore = "fails"]
+fn a_prop_in_a_hand_does_not_shift_nameless_fingers() {
+    for model in in_each_form(&with_staff()) {
+        assert_identified(&model.shuffled(8).anonymous());
+    }
+}
+
+#[test]
+fn a_digit_may_have_a_joint_in_the_wrist_before_its_metacarpal() {
+    let toy = FINGERS.into_iter().fold(Toy::new(), |toy, finger| {
+        let metacarpal = format!("Left{finger}Metacarpal");
+        toy.with_joint_before(&format!("Left{finger}Proximal"), &metacarpal, 0.35).with_joint_before(
+            &metacarpal,
+            &format!("LeftCarpal{finger}"),
+            0.4,
+        )
+    });
+    let carpals = [
+        ("LeftCarpalThumb", "l_midcarpal_1"),
+        ("LeftCarpalIndex", "l_midcarpal_2"),
+        ("LeftCarpalMiddle", "l_midcarpal_3"),
+        ("LeftCarpalRing", "l_midcarpal_4"),
+        ("LeftCarpalPinky", "l_midcarpal_5"),
+        ("RightCarpalThumb", "r_midcarpal_1"),
+        ("RightCarpalIndex", "r_midcarpal_2"),
+        ("RightCarpalMiddle", "r_midcarpal_3"),
+        ("RightCarpalRing", "r_midcarpal_4"),
+        ("RightCarpalPinky", "r_midcarpal_5"),
+    ];
+    for model in in_each_form(&toy.with_joint_before("LeftThumbMetacarpal", "LeftCarpalThumb", 0.4)) {
+        let model = model.named_as("hanim", "").with_names(&carpals);
+        assert_eq!(model.inspect().family, Some("hanim"));
+        assert_identified(&model);
     }
 }

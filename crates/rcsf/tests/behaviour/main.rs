@@ -14,6 +14,7 @@ mod ik_joints;
 mod limits;
 mod live;
 mod looping;
+mod loose_parts;
 mod maps;
 mod mirror;
 mod morphs;

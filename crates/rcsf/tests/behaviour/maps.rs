@@ -1,17 +1,8 @@
 //! Joint maps: saving them, correcting with them, and pairing joints that have no role.
 
-use rcsf::{Budget, ErrorKind, Evidence};
+use rcsf::{Budget, ErrorKind};
 
 use crate::kit::*;
-
-#[track_caller]
-fn assert_saved_map_loads_back(model: Model) {
-    let saved = String::from_utf8(model.inspect().map_file().files[0].bytes.to_vec()).unwrap();
-    let mapped = model.clone().with_map(&saved);
-    assert_eq!(mapped.roles(), model.roles());
-    assert!(mapped.inspect().joints.values().all(|found| found.evidence[0] == Evidence::Map));
-    assert_same(&retarget(&mapped, &character()), &retarget(&model, &character()));
-}
 
 #[test]
 fn a_saved_map_loads_back_to_the_same_joints() {

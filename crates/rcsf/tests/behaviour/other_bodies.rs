@@ -110,3 +110,47 @@ fn a_body_with_no_legs_is_refused_for_that_reason() {
     assert!(!found.humanoid);
     assert!(found.refusal.as_ref().unwrap().contains("leg"), "{:?}", found.refusal);
 }
+
+#[test]
+fn a_long_legged_quadruped_with_mixamo_s_names_is_refused() {
+    // A person's proportions, with the trunk level and all four limbs straight down.
+    let on_all_fours = Pose::new()
+        .turn("Hips", X, 90.0)
+        .turn_both("UpperLeg", X, -90.0)
+        .turn_both("UpperArm", Y, -90.0)
+        .turn("Neck", X, -50.0);
+    let toy = Toy::new().stretched("LeftLowerArm", 1.6).stretched("LeftHand", 1.7).bound_in(on_all_fours);
+    let deer = toy.build().named_as("mixamo", "mixamorig:");
+    assert_refused(try_retarget(&performer(), &deer, &exact()), ErrorKind::NoHumanoid, &["animal"]);
+}
+
+#[test]
+fn an_upright_bird_whose_arms_are_named_as_wings_is_refused() {
+    let wings = [("*UpperArm", "Wing.*"), ("*LowerArm", "Wing.001.*"), ("*Hand", "Wing.002.*")];
+    let bird = FINGERS.into_iter().fold(Toy::new().without("Thumb"), Toy::without).build().with_names(&wings);
+    assert!(bird.clone().anonymous().inspect().humanoid, "only its names tell it from a person");
+    assert_refused(try_retarget(&performer(), &bird, &exact()), ErrorKind::NoHumanoid, &["wings"]);
+}
+
+#[test]
+fn a_spider_with_a_raised_body_and_all_its_legs_on_one_joint_is_refused() {
+    let body = trunk(&[[0.0, 0.5, 0.0], [0.0, 0.55, 0.15], [0.0, 0.6, 0.3]], 0.1).with_chain(
+        "Abdomen",
+        "Trunk1",
+        &[[0.0, 0.55, -0.15], [0.0, 0.6, -0.45]],
+        0.18,
+    );
+    let with_leg = |toy: Toy, (name, degrees): (&str, f64)| {
+        let (z, x) = degrees.to_radians().sin_cos();
+        let points = [(0.1, 0.5), (0.4, 0.8), (0.75, 0.5), (0.9, 0.1), (0.95, 0.0)];
+        toy.with_chain(
+            &format!("LeftLeg{name}"),
+            "Trunk1",
+            &points.map(|(out, y)| [out * x, y, out * z]),
+            0.02,
+        )
+    };
+    assert_no_humanoid(
+        [("A", 60.0), ("B", 20.0), ("C", -20.0), ("D", -60.0)].into_iter().fold(body, with_leg),
+    );
+}

@@ -123,3 +123,23 @@ fn a_skinned_rig_whose_nodes_rest_in_mid_stride_goes_by_its_bind_pose() {
     assert_close(&retarget(&posed, &character()), &performer().playback());
     assert_close(&retarget(&performer(), &posed), &performer().playback());
 }
+
+#[test]
+fn an_animal_s_bent_hind_legs_keep_their_shape() {
+    let toy = Toy::new()
+        .moved("LeftLowerLeg", dvec3(0.0, 0.1, 0.17))
+        .moved("LeftFoot", dvec3(0.0, 0.24, -0.12))
+        .moved("LeftToes", Z * -0.1);
+    let idle = Motion::new(1.0, |time| standing(DVec3::ZERO).turn("Chest", Y, 20.0 * time));
+    // The plain toy's knees are a little bent, which would add to the animal's.
+    let source = Toy::new().moved("LeftLowerLeg", Z * -0.01).playing(idle).build();
+    for result in [retarget, corrected].map(|run| run(&source, &toy.build())) {
+        assert!(result.report.has("legs-kept-bent"));
+        for (side, _) in SIDES {
+            assert_near(result.end().knee(side), result.rest().knee(side), 3.0, format!("the {side} knee"));
+            assert_near(result.end().sole(side), 0.0, 0.01, format!("the {side} sole"));
+        }
+        assert_near(result.end().position("Hips").y, toy.at("Hips").y, 0.01, "the height of the hips");
+    }
+    assert!(!retarget(&source, &character()).report.has("legs-kept-bent"));
+}

@@ -61,21 +61,59 @@ fn one_mesh_is_shown_with_two_skins() {
     assert_deforms(&doubled(character()), &doubled(performer()).playback());
 }
 
-/// The character, and 2 m to its left another with the same names, labelled `Twin…`.
-fn twins() -> Model {
-    let (mut model, twin) = (character(), character().scene);
-    let renumber = |node: &mut NodeId| node.0 += twin.nodes.len();
-    for mut node in twin.nodes.clone() {
+/// The character, and `apart` metres to its left another rig with the same names, labelled `Twin…`.
+fn with_second_rig(second: &Toy, apart: f64) -> Model {
+    let (mut model, twin) = (character(), second.build().scene);
+    let first = model.scene.nodes.len();
+    let renumber = |node: &mut NodeId| node.0 += first;
+    for mut node in twin.nodes {
         let name = node.name.clone();
         node.children.iter_mut().for_each(renumber);
-        node.skin = node.skin.map(|_| SkinId(1));
-        node.rest.translation.x += if name == "Hips" { 2.0 } else { 0.0 };
+        (node.mesh, node.skin) = (node.mesh.map(|_| MeshId(1)), node.skin.map(|_| SkinId(1)));
+        node.rest.translation.x += if name == "Hips" { apart } else { 0.0 };
         let id = model.add_node(&format!("Twin{name}"), node, None);
         model.scene.nodes[id].name = name;
     }
-    model.scene.skins.extend(twin.skins.clone());
+    model.scene.meshes.extend(twin.meshes);
+    model.scene.skins.extend(twin.skins);
     model.scene.skins[1].joints.iter_mut().for_each(renumber);
     model
+}
+
+fn twins() -> Model {
+    with_second_rig(&Toy::new(), 2.0)
+}
+
+#[track_caller]
+fn assert_clothes_follow(source: &Model, run: fn(&Model, &Model) -> Playback) {
+    let suit = ["Spine", "Chest", "LeftUpperArm", "LeftLowerArm", "LeftUpperLeg", "LeftLowerLeg"];
+    let clothes = suit.into_iter().fold(Toy::new(), |toy, label| toy.with_radius(label, 0.14));
+    let result = run(source, &with_second_rig(&clothes, 0.0));
+    assert!(drift(&result.path("Hips")) > 1.0);
+    for label in character().playback().labels() {
+        let twin = format!("Twin{label}");
+        let gap = most(result.throughout(|frame| frame.between(label, &twin).length()));
+        assert_under(gap, SAME_METRES, format!("from {label} to its twin"));
+        let turn = degrees_apart(result.end().turn(label), result.end().turn(&twin));
+        assert_under(turn, SAME_DEGREES, format!("the turn from {label} to its twin"));
+    }
+}
+
+#[test]
+fn clothes_on_a_second_skeleton_in_the_same_place_follow_the_body() {
+    assert_clothes_follow(&Toy::stocky().playing(probe()).build(), retarget);
+}
+
+#[test]
+#[ignore = "fails"]
+fn clothes_on_a_second_skeleton_follow_the_corrected_body() {
+    assert_clothes_follow(&Toy::stocky().playing(probe()).build(), corrected);
+}
+
+#[test]
+#[ignore = "fails"]
+fn clothes_on_a_second_skeleton_follow_a_clip_that_was_made_for_the_body() {
+    assert_clothes_follow(&performer(), retarget);
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use glam::{DQuat, DVec3};
-use rcsf::{Error, ErrorKind, Joint};
+use rcsf::{Error, ErrorKind, Evidence, Joint};
 
-use super::{Model, Playback};
+use super::{Model, Playback, character, retarget};
 
 /// Places within this are the same.
 pub const SAME_METRES: f64 = 1e-4;
@@ -144,4 +144,14 @@ pub fn assert_refused<T>(outcome: rcsf::Result<T>, kind: ErrorKind, words: &[&st
     }
     assert!(kind == ErrorKind::Cancelled || error.remedy().is_some(), "no remedy in: {error}");
     error
+}
+
+/// The model's own saved map gives the same joints and the same motion.
+#[track_caller]
+pub fn assert_saved_map_loads_back(model: Model) {
+    let saved = String::from_utf8(model.inspect().map_file().files[0].bytes.to_vec()).unwrap();
+    let mapped = model.clone().with_map(&saved);
+    assert_eq!(mapped.roles(), model.roles());
+    assert!(mapped.inspect().joints.values().all(|found| found.evidence[0] == Evidence::Map));
+    assert_same(&retarget(&mapped, &character()), &retarget(&model, &character()));
 }

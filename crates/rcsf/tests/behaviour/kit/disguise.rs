@@ -25,6 +25,12 @@ pub fn noise(seed: u64, index: usize) -> f64 {
     ((seed % 1_000_003) as f64 * 12.9898 + index as f64 * 78.233).sin().mul_add(43_758.545, 0.5).fract()
 }
 
+/// A known rig's own name for the RCSF joint `label`.
+pub fn name_in(rig: &str, label: &str) -> Option<&'static str> {
+    let mut table = rcsf_skeleton::KnownRig::named(rig).unwrap().joints();
+    table.find(|(_, role)| role.to_string() == label).map(|(name, _)| name)
+}
+
 /// New axes and a new unit, as seen in the old ones.
 #[derive(Clone, Copy)]
 struct Basis(DQuat, f64);
@@ -58,6 +64,13 @@ impl Model {
             self.scene.nodes[node].name = name.replace('*', side);
         }
         self
+    }
+
+    /// Gives the joints a known rig's names, behind a prefix. The other nodes are named by their labels.
+    pub fn named_as(self, rig: &str, prefix: &str) -> Self {
+        self.renamed(|label, _| {
+            name_in(rig, label).map_or(label.to_owned(), |name| format!("{prefix}{name}"))
+        })
     }
 
     /// Names every node `bone_N`, by its index.

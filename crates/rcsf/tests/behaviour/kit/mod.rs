@@ -17,14 +17,14 @@ mod playback;
 mod toy;
 
 pub use compare::*;
-pub use disguise::{axis_orientations, noise, z_up};
+pub use disguise::{axis_orientations, name_in, noise, z_up};
 pub use gait::*;
 pub use glam::{DQuat, DVec3, dvec3};
 pub use measure::*;
 pub use model::{Container, Model};
 pub use motion::{Motion, Pose, probe, probe_pose};
 pub use playback::{Frame, Playback};
-pub use toy::{FINGERS, SIDES, Toy};
+pub use toy::{FINGERS, LIMB_BONES, SIDES, Toy};
 
 use rcsf::{Asset, Budget, RetargetOptions, RootMotion};
 

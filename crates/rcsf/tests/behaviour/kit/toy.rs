@@ -9,6 +9,13 @@ use super::{Motion, Pose};
 pub const SIDES: [(&str, f64); 2] = [("Left", 1.0), ("Right", -1.0)];
 /// The fingers apart from the thumb.
 pub const FINGERS: [&str; 4] = ["Index", "Middle", "Ring", "Pinky"];
+/// Each limb bone, and the joint that it ends at.
+pub const LIMB_BONES: [(&str, &str); 4] = [
+    ("LeftUpperArm", "LeftLowerArm"),
+    ("LeftLowerArm", "LeftHand"),
+    ("LeftUpperLeg", "LeftLowerLeg"),
+    ("LeftLowerLeg", "LeftFoot"),
+];
 
 /// Label, parent, position, shape and its radius. A row for the left side stands for the right too.
 const BODY: [(&str, &str, [f64; 3], Shape, f64); 16] = [
