@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{FloatExt, Vec2, Vec3, Vec3A, Vec4};
 use rcsf_scene::{AlphaMode, Budget, Result, Surface};
 
 use crate::camera::Camera;
 use crate::look::Look;
 use crate::texture::Map;
-use crate::{color, light, raster};
+use crate::{light, raster};
 
 /// A blended sample at least this opaque is drawn as solid. Many solid surfaces are marked as blended,
 /// and sorting their triangles would not hide them as exactly as the depth buffer does.
@@ -210,7 +210,7 @@ impl Canvas {
             let bulge =
                 |step: usize| 2.0 * here - self.nearness[sample - step] - self.nearness[sample + step];
             let pixels = bulge(reach).max(bulge(down)) / here * focal_length;
-            let kept = 1.0 - CONTOUR_DARKNESS * color::ramp(CONTOUR_STEPS.0, CONTOUR_STEPS.1, pixels);
+            let kept = 1.0 - CONTOUR_DARKNESS * pixels.smoothstep(CONTOUR_STEPS.0, CONTOUR_STEPS.1);
             self.colors[sample] *= Vec4::new(kept, kept, kept, 1.0);
         }
     }

@@ -35,10 +35,3 @@ pub(crate) fn srgb(color: Vec3A) -> [u8; 3] {
     let level = |step: f32| table[(step as usize).min(LINEAR_STEPS)];
     [level(steps.x), level(steps.y), level(steps.z)]
 }
-
-/// Rises smoothly from 0 at `from` to 1 at `to`.
-#[inline]
-pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let part = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    part * part * (3.0 - 2.0 * part)
-}

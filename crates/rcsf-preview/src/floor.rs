@@ -1,6 +1,6 @@
 //! The backdrop of a view: the floor and its grid.
 
-use glam::{DAffine3, DVec2, Mat2, Vec2, Vec3A, Vec3Swizzles};
+use glam::{DAffine3, DVec2, FloatExt, Mat2, Vec2, Vec3A, Vec3Swizzles};
 
 use crate::camera::Camera;
 use crate::color;
@@ -65,7 +65,7 @@ impl Floor {
                 (self.to_grid * (next - first)).abs() + (self.to_grid * (below - first).with_x(0.0)).abs();
             for (column, pixel) in pixels.iter_mut().enumerate() {
                 let place = first + (next - first) * column as f32;
-                let shown = 1.0 - color::ramp(FADE.0, FADE.1, place.length());
+                let shown = 1.0 - place.length().smoothstep(FADE.0, FADE.1);
                 if shown > 0.0 {
                     let grid = self.to_grid * place + self.grid_origin;
                     let lines = stripes(grid + LINE_WIDTH / 2.0, LINE_WIDTH, footprint);

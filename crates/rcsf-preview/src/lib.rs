@@ -28,7 +28,8 @@ mod texture;
 mod tracking;
 
 pub use animation::animation;
-pub use settings::{Settings, Side, Subject};
+pub use rcsf_skeleton::Side;
+pub use settings::{Settings, Subject};
 pub use sheet::contact_sheet;
 
 /// The stage that progress is reported under.

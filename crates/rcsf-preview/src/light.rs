@@ -1,9 +1,7 @@
 //! The lights. They are fixed to the camera, so every view is lit alike.
 
-use glam::Vec3A;
-
-use crate::color;
 use crate::look::Finish;
+use glam::{FloatExt, Vec3A};
 
 /// Towards each light in the camera's space, of unit length, and its linear colour.
 const KEY: (Vec3A, Vec3A) = (Vec3A::new(-0.48, 0.6, 0.64), Vec3A::new(0.80, 0.77, 0.72));
@@ -27,7 +25,7 @@ const SUNK_SHARE: f32 = 0.85;
 pub(crate) fn shade(base: Vec3A, normal: Vec3A, finish: Finish) -> Vec3A {
     match finish {
         Finish::Unlit => base,
-        Finish::Toon => base * (TOON_SHADE + (1.0 - TOON_SHADE) * color::ramp(-0.2, 0.8, normal.dot(KEY.0))),
+        Finish::Toon => base * (TOON_SHADE + (1.0 - TOON_SHADE) * normal.dot(KEY.0).smoothstep(-0.2, 0.8)),
         Finish::Lit { gloss } => {
             let ambient = AMBIENT.0 + (AMBIENT.1 - AMBIENT.0) * (0.5 + 0.5 * normal.y);
             let diffuse = KEY.1 * normal.dot(KEY.0).max(0.0) + FILL.1 * normal.dot(FILL.0).max(0.0) + ambient;

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::DVec3;
 use rcsf_scene::{Asset, Clip, Error, ErrorKind, NodeId, Result};
+use rcsf_skeleton::Side;
 
 /// Below this a body is a smudge. Above it, one view's samples take over half a gigabyte.
 const CELL_SIZES: RangeInclusive<u32> = 32..=2048;
@@ -11,15 +12,6 @@ const CELL_SIZES: RangeInclusive<u32> = 32..=2048;
 const MOST_MOMENTS: usize = 1000;
 /// A GIF counts in hundredths of a second, and browsers slow down a frame that lasts under two.
 const FRAME_RATES: RangeInclusive<f32> = 0.1..=50.0;
-
-/// A side of the body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// Drawn blue.
-    Left,
-    /// Drawn orange.
-    Right,
-}
 
 /// One Asset to draw.
 #[derive(Clone, Debug)]
@@ -36,7 +28,7 @@ pub struct Subject<'a> {
     pub follow: Option<NodeId>,
     /// Asks for a close-up of this node's subtree and the flesh that it drives.
     pub focus: Option<NodeId>,
-    /// For each node, or empty. Colours the skeleton; a node with no side takes its parent's.
+    /// For each node, or empty. Colours the skeleton, left blue and right orange; a node with no side takes its parent's.
     pub sides: Vec<Option<Side>>,
 }
 

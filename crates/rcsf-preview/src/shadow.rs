@@ -1,11 +1,11 @@
 //! The shadow on the floor. It is deepest around what touches, so a foot that floats is seen to lack it.
 
-use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{FloatExt, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use rcsf_scene::{Budget, Result};
 
 use crate::camera::Camera;
 use crate::canvas::{Model, TRIANGLES_PER_CHECKPOINT};
-use crate::{color, raster};
+use crate::raster;
 
 /// How far a point's shadow lies from the spot below it, for each unit of height: away from the key light.
 const SLANT: Vec2 = Vec2::new(0.12, -0.1);
@@ -28,10 +28,8 @@ pub(crate) fn shadow<'a>(
         cast(model, floor, camera, &mut lowest, budget)?;
     }
     let mut cast: Vec<f32> = lowest.iter().map(|height| f32::from(height.is_finite())).collect();
-    let mut contact: Vec<f32> = lowest
-        .iter()
-        .map(|&height| 1.0 - color::ramp(CONTACT_HEIGHTS.0, CONTACT_HEIGHTS.1, height))
-        .collect();
+    let mut contact: Vec<f32> =
+        lowest.iter().map(|&height| 1.0 - height.smoothstep(CONTACT_HEIGHTS.0, CONTACT_HEIGHTS.1)).collect();
 
     let grow = |before: f32, here: f32, after: f32| here.max(before).max(after);
     let blur = |before: f32, here: f32, after: f32| (before + here + after) / 3.0;

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, DVec3, Vec3};
 use rcsf_scene::{Clip, Hierarchy, NodeId, Target};
+use rcsf_skeleton::Side;
 
 use crate::canvas::{Batch, Model};
 use crate::close_up::{CloseUp, Layer};
 use crate::color;
 use crate::look::Look;
-use crate::settings::{Side, Subject};
+use crate::settings::Subject;
 use crate::shapes::Shapes;
 use crate::skeleton::{SAME_PLACE, Skeleton};
 

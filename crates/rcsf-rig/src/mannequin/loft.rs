@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Mat3, Vec2, Vec3, vec3};
+use glam::{FloatExt, Mat3, Vec2, Vec3, vec3};
 use rcsf_skeleton::Joint;
 
 use super::shell::{Paint, Section, Shell};
@@ -104,7 +104,7 @@ fn rings(sections: &[Section], per_section: usize) -> Vec<Ring> {
         let u = (index - span * per_section) as f32 / per_section as f32;
         std::array::from_fn(|i| {
             let bow = u * (1.0 - u) * ((1.0 - u) * slope(span, i) - u * slope(span + 1, i));
-            knots[span][i] + spans[span] * (eased(u) * chord(span, i) + bow)
+            knots[span][i] + spans[span] * (u.smoothstep(0.0, 1.0) * chord(span, i) + bow)
         })
     };
     (0..=spans.len() * per_section).map(ring).collect()
@@ -121,8 +121,7 @@ fn point_on(&[along, left, right, back, front, squareness]: &Ring, angle: f32) -
 
 /// The joints that move a point, given with its mirror image, that is `along` the shell.
 fn weights(shell: &Shell, along: f32, [point, mirrored]: [Vec3; 2]) -> Vec<(Joint, f32)> {
-    let handovers =
-        shell.handovers.iter().map(|&(joint, [from, to])| (joint, eased((along - from) / (to - from))));
+    let handovers = shell.handovers.iter().map(|&(joint, [from, to])| (joint, along.smoothstep(from, to)));
     let grips = shell.grips.iter().flat_map(|&(joint, spot)| {
         [(joint, spot.strength(point)), (joint.mirrored(), spot.strength(mirrored))]
     });
@@ -140,10 +139,4 @@ fn weights(shell: &Shell, along: f32, [point, mirrored]: [Vec3; 2]) -> Vec<(Join
     let total: f32 = weights.iter().map(|weight| weight.1).sum();
     weights.iter_mut().for_each(|weight| weight.1 /= total);
     weights
-}
-
-/// Rises smoothly from 0 at 0 to 1 at 1.
-fn eased(u: f32) -> f32 {
-    let u = u.clamp(0.0, 1.0);
-    u * u * (3.0 - 2.0 * u)
 }

@@ -5,10 +5,6 @@ use rcsf_scene::{Interpolation, Target};
 
 use crate::kit::*;
 
-fn playing(motion: Motion) -> Model {
-    Toy::new().playing(motion).build()
-}
-
 /// A target that is not the source's own skeleton, from which a clip would only be copied.
 fn stranger() -> Model {
     character().with_random_axes(1)
@@ -86,7 +82,7 @@ fn a_source_with_no_motion_is_refused() {
 
 #[test]
 fn three_keys_keep_their_times_and_poses() {
-    let source = playing(Motion::new(2.0 / 30.0, |time| probe_pose(15.0 * time)));
+    let source = performing(Motion::new(2.0 / 30.0, |time| probe_pose(15.0 * time)));
     for source in [source.clone(), source.stored_as(Container::Bvh)] {
         let result = retarget(&source, &stranger());
         assert_eq!(result.times(), source.playback().times());
@@ -96,7 +92,7 @@ fn three_keys_keep_their_times_and_poses() {
 
 #[test]
 fn a_clip_of_one_key_is_a_pose() {
-    let source = playing(Motion::new(0.0, |_| probe_pose(1.0)));
+    let source = performing(Motion::new(0.0, |_| probe_pose(1.0)));
     for source in [source.clone(), source.stored_as(Container::Bvh)] {
         for options in [exact(), at_rate(60.0)] {
             let result = retarget_with(&source, &stranger(), &options);
@@ -110,10 +106,10 @@ fn a_clip_of_one_key_is_a_pose() {
 fn a_late_clip_starts_at_zero_and_keeps_its_uneven_spacing() {
     let times = [0.0, 0.125, 0.25, 0.75, 1.0];
     let late =
-        playing(Motion::new(1.0, |time| probe_pose(time - 5.0)).keyed_at(times.map(|time| time + 5.0)));
+        performing(Motion::new(1.0, |time| probe_pose(time - 5.0)).keyed_at(times.map(|time| time + 5.0)));
     let result = retarget(&late, &stranger());
     assert_eq!(result.times(), times);
-    assert_same(&result, &playing(probe().keyed_at(times)).playback());
+    assert_same(&result, &performing(probe().keyed_at(times)).playback());
 }
 
 #[test]
@@ -123,7 +119,7 @@ fn resampling_spaces_the_keys_evenly_and_keeps_the_motion() {
         let times: Vec<f64> = (0..=fps).map(|key| f64::from(key) / f64::from(fps)).collect();
         assert_eq!(result.times().len(), times.len());
         result.times().iter().zip(&times).for_each(|(&key, &time)| assert_near(key, time, 1e-6, "a key"));
-        assert_same(&result, &playing(probe().keyed_at(times)).playback());
+        assert_same(&result, &performing(probe().keyed_at(times)).playback());
     }
 }
 
@@ -149,7 +145,7 @@ fn a_rate_that_is_no_rate_is_refused() {
 
 #[test]
 fn stepped_keys_hold_their_poses() {
-    let source = playing(probe().keyed_at([0.0, 0.5, 1.0]).interpolated(Interpolation::Step));
+    let source = performing(probe().keyed_at([0.0, 0.5, 1.0]).interpolated(Interpolation::Step));
     let result = retarget(&source, &stranger());
     for time in [0.0, 0.25, 0.49, 0.5, 0.75, 0.99, 1.0] {
         assert_same_points(&result.at(time).surface(), &source.playback().at(time).surface(), time);
@@ -159,7 +155,7 @@ fn stepped_keys_hold_their_poses() {
 #[test]
 fn splines_are_followed_between_their_keys() {
     let eased = Motion::new(1.0, |t| probe_pose(t * t * (3.0 - 2.0 * t)));
-    let source = playing(eased.keyed_at([0.0, 0.5, 1.0]).interpolated(Interpolation::CubicSpline));
+    let source = performing(eased.keyed_at([0.0, 0.5, 1.0]).interpolated(Interpolation::CubicSpline));
     let (result, expected) = (retarget(&source, &stranger()), source.playback());
     assert_same(&result, &expected);
     for time in (0..100).map(|step| f64::from(step) / 100.0) {
@@ -172,7 +168,7 @@ fn splines_are_followed_between_their_keys() {
 fn a_full_spin_turns_one_way_whatever_the_signs_of_its_keys() {
     let spin =
         Motion::new(1.0, |t| Pose::new().turn("Hips", Y, 360.0 * t)).keyed_at([0.0, 0.25, 0.5, 0.75, 1.0]);
-    let mut source = playing(spin);
+    let mut source = performing(spin);
     let hips = Target::Rotation(source.node("Hips"));
     let track = source.scene.clips[0].tracks.iter_mut().find(|track| track.target == hips).unwrap();
     track.values.chunks_mut(4).step_by(2).flatten().for_each(|value| *value = -*value);

@@ -18,7 +18,7 @@ fn wave(time: f64) -> Pose {
 }
 
 fn playing(pose_at: impl Fn(f64) -> Pose + 'static) -> Model {
-    Toy::new().playing(Motion::new(2.0, pose_at)).build()
+    performing(Motion::new(2.0, pose_at))
 }
 
 fn with_takes(names: &[&str]) -> Model {
