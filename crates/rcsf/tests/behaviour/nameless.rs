@@ -239,8 +239,8 @@ fn names_that_swap_two_parts_never_give_a_wrong_joint_with_high_confidence() {
 #[test]
 fn a_last_joint_that_carries_the_top_of_the_skull_is_not_the_head() {
     let toy = Toy::new()
-        .with_tip("Head", Y * 0.17)
-        .with_bone("Crown", "Head", dvec3(0.0, 1.76, 0.0), 0.06)
-        .with_tip("Crown", Y * 0.04);
+        .with_tip("Head", Y * 0.09)
+        .with_bone("Crown", "Head", dvec3(0.0, 1.69, 0.0), 0.1)
+        .with_tip("Crown", Y * 0.12);
     assert_identified_without_names(&toy);
 }
