@@ -13,10 +13,11 @@ mod positions;
 mod reduce;
 mod retargeter;
 mod rig;
+mod root_joint;
 mod soles;
 
 pub use clip::{ClipOptions, Retargeted, retarget_clip};
-pub use corrections::add_root;
+pub use root_joint::add_root;
 pub use face::transfer_morphs;
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,

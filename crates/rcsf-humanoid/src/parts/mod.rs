@@ -1,5 +1,6 @@
 //! Names the rest of a body's joints, once its limbs and head are known.
 
+mod chains;
 mod digits;
 mod face;
 mod followers;

@@ -15,7 +15,6 @@ use rcsf_scene::{Placement, Result, Target, Transform};
 
 use crate::retargeter::{Armature, SourceView};
 use crate::{Rig, RootMotion, TransferOptions};
-pub use root::add_root;
 
 /// Seconds of look-ahead: enough to see a whole stride. Stages share one figure, so that turning one on
 /// does not change what another sees.

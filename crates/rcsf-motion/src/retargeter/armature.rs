@@ -53,7 +53,7 @@ impl Armature {
 
         let corrected = |node: NodeId| {
             body.role(node).is_some_and(|joint| match joint.part() {
-                Part::Toes(_) => options.corrections.foot_contact,
+                Part::Toes(_) => true,
                 _ => joint.is_core() || (joint.twist().is_some() && options.corrections.twist),
             })
         };
@@ -63,11 +63,9 @@ impl Armature {
             .clone()
             .filter(|&node| is_loose(node))
             .flat_map(|node| std::iter::once(node).chain(hierarchy.parent(node)));
-        let is_toe =
-            |node: NodeId| body.role(node).is_some_and(|joint| matches!(joint.part(), Part::Toes(_)));
         let needed = with_ancestors(
             &tree,
-            nodes.clone().filter(|&node| driven(node) || corrected(node) || is_toe(node)).chain(loose),
+            nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose),
         );
 
         let bone = |node: NodeId| {

@@ -1,6 +1,6 @@
 //! Results as text for a terminal.
 
-use rcsf::Inspection;
+use rcsf::{ClipReport, Inspection};
 use serde::Serialize;
 
 /// Names from files may hold control characters, which a terminal would obey.
@@ -20,6 +20,20 @@ pub fn json(value: &serde_json::Value) -> String {
 /// The word that `--json` prints for a value.
 fn word(value: impl Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+/// One line on a retargeted clip.
+pub fn clip(clip: &ClipReport) -> String {
+    let reduced = |reduction: rcsf::Reduction| {
+        format!("{} of {} keys kept, within {:.2} mm", reduction.keys_after, reduction.keys_before, 1000.0 * reduction.error_m)
+    };
+    let parts = [
+        Some(format!("{:.2} s", clip.seconds)),
+        clip.loops.then(|| "loops".to_owned()),
+        clip.fidelity.joint_angles.mean_error_deg.map(|degrees| format!("joints {degrees:.1} degrees from the source's on average")),
+        clip.reduction.map(reduced),
+    ];
+    format!("{}: {}\n", printable(&clip.name), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 pub fn inspection(found: &Inspection) -> String {
