@@ -17,7 +17,6 @@ mod root_joint;
 mod soles;
 
 pub use clip::{ClipOptions, Retargeted, retarget_clip};
-pub use root_joint::add_root;
 pub use face::transfer_morphs;
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,
@@ -29,3 +28,4 @@ pub use positions::{JointPositions, solve_positions};
 pub use reduce::{Reduction, reduce_keys};
 pub use retargeter::Retargeter;
 pub use rig::Rig;
+pub use root_joint::add_root;

@@ -70,6 +70,11 @@ impl Pipeline {
         (self.counts, self.last_time) = ([0; 2], None);
     }
 
+    /// Says that the first so many poses after a restart only lead up to the clip.
+    pub(crate) fn lead_in(&mut self, poses: usize) {
+        self.stages.iter_mut().for_each(|stage| stage.lead_in(poses));
+    }
+
     /// The seconds of look-ahead that give the best result.
     pub fn looks_ahead(&self) -> f64 {
         self.prepared.iter().map(|stage| stage.looks_ahead()).fold(0.0, f64::max)

@@ -42,6 +42,7 @@ pub fn add_root(target: Rig<'_>) -> Option<Asset> {
     let mut lists: Vec<&mut Vec<NodeId>> = asset.scenes.iter_mut().map(|scene| &mut scene.roots).collect();
     lists.extend(hierarchy.parent(top).map(|parent| &mut asset.nodes[parent].children));
     lists.into_iter().flatten().filter(|node| **node == top).for_each(|node| *node = root);
+    let rest = hierarchy.world(&target.asset.rest_pose().locals);
     for skin in
         asset.skins.iter_mut().filter(|skin| skin.joints.iter().any(|&joint| hierarchy.contains(top, joint)))
     {
@@ -56,4 +57,3 @@ pub fn add_root(target: Rig<'_>) -> Option<Asset> {
     }
     Some(asset)
 }
-

@@ -4,8 +4,9 @@
 //! What little still differs between its ends is then spread over its length.
 
 use glam::{DQuat, DVec3, Quat, Vec3};
-use rcsf_humanoid::Humanoid;
+use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::{NodeId, Placement, Target, Track, Transform, rotation_angle};
+use rcsf_skeleton::Side;
 
 use crate::Retargeter;
 
@@ -13,9 +14,20 @@ use crate::Retargeter;
 const SAME_ROTATION: f64 = 0.0175;
 /// The same for the hips' height, as a share of their standing height.
 const SAME_HEIGHT: f64 = 0.01;
+/// A loop that was keyed by eye has its hips and limbs within this multiple of those limits.
+const NEARLY: f64 = 6.0;
 
-/// How far the body travels and turns in one lap, if the clip ends in the pose that it starts in.
-pub fn lap(retargeter: &mut Retargeter, body: &Humanoid, ends: [&[Transform]; 2]) -> Option<Placement> {
+/// One lap of a clip that loops, or nearly does.
+#[derive(Clone, Copy, Debug)]
+pub struct Lap {
+    /// How far the body travels and turns in it.
+    pub travel: Placement,
+    /// Whether it ends in the very pose that it starts in.
+    pub is_closed: bool,
+}
+
+/// `None` if the clip's ends are plainly different poses.
+pub fn lap(retargeter: &mut Retargeter, body: &Humanoid, ends: [&[Transform]; 2]) -> Option<Lap> {
     let [first, last] = ends.map(|source| {
         retargeter.transfer(source);
         retargeter.pose.clone()
@@ -24,11 +36,14 @@ pub fn lap(retargeter: &mut Retargeter, body: &Humanoid, ends: [&[Transform]; 2]
     let turn = last[hips].rotation * first[hips].rotation.conjugate();
     let turn = DQuat::from_xyzw(0.0, turn.y, 0.0, turn.w).normalize();
     let travel = last[hips].position - turn * first[hips].position;
-    let same =
-        |node: NodeId| rotation_angle(turn * first[node].rotation, last[node].rotation) < SAME_ROTATION;
-    let loops = retargeter.armature.bones().iter().all(|bone| same(bone.node))
-        && travel.y.abs() < SAME_HEIGHT * body.pelvis(body.t_pose()).y;
-    loops.then_some(Placement { position: travel.with_y(0.0), ..Placement::from_rotation(turn) })
+    let gap = |node: NodeId| rotation_angle(turn * first[node].rotation, last[node].rotation) / SAME_ROTATION;
+    let rise = travel.y.abs() / (SAME_HEIGHT * body.pelvis(body.t_pose()).y);
+    let limbs = LimbKind::BOTH.map(|kind| Side::BOTH.map(|side| body.limb(kind, side)));
+    let main_gap = limbs.into_iter().flatten().flatten().chain([hips]).map(gap).fold(rise, f64::max);
+    (main_gap < NEARLY).then(|| Lap {
+        travel: Placement { position: travel.with_y(0.0), ..Placement::from_rotation(turn) },
+        is_closed: rise < 1.0 && retargeter.armature.bones().iter().all(|bone| gap(bone.node) < 1.0),
+    })
 }
 
 /// The frames of the laps before a loop, or after it, within `seconds` of it, nearest first. Each is the

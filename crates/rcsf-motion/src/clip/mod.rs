@@ -86,7 +86,7 @@ pub fn retarget_clip(
         .filter(|_| times.len() > 2);
     let corrected_lap = lap.filter(|_| looks_ahead > 0.0);
     let [mut before, after] = [(true, RUN_UP), (false, looks_ahead)].map(|(before, seconds)| {
-        corrected_lap.map(|lap| looping::neighbours(&times, lap, before, seconds)).unwrap_or_default()
+        corrected_lap.map(|lap| looping::neighbours(&times, lap.travel, before, seconds)).unwrap_or_default()
     });
     before.reverse();
     let own = times.iter().map(|&time| (time, f64::from(time), Placement::IDENTITY));
@@ -97,6 +97,7 @@ pub fn retarget_clip(
     let mut recorder = Recorder::new(outputs, times.len());
     let rate = (times.len() - 1) as f64 / f64::from(span.1 - span.0).max(f64::MIN_POSITIVE);
     pipeline.restart(((looks_ahead * rate).ceil() as usize).min(LONGEST_DELAY));
+    pipeline.lead_in(kept.start);
     let mut come_out = 0..;
     let mut record = |pose: &[rcsf_scene::Transform]| {
         come_out.next().filter(|frame| kept.contains(frame)).map(|_| recorder.push(pose))
@@ -117,14 +118,18 @@ pub fn retarget_clip(
         _ => false,
     };
     let mut tracks = recorder.finish(&from_zero, &target.asset.rest_pose().locals, essential);
-    if corrected_lap.is_some() {
+    if corrected_lap.is_some_and(|lap| lap.is_closed) {
         looping::close(&mut tracks, |node| travels(pipeline, target, node));
     }
     if !tracks.iter().all(|track| track.values.iter().fold(true, |finite, value| finite & value.is_finite()))
     {
         return Err(Error::new(ErrorKind::Corrupt, "its motion holds numbers too large to transfer"));
     }
-    Ok(Retargeted { clip: Clip { tracks, ..Clip::default() }, span, loops: lap.is_some() })
+    Ok(Retargeted {
+        clip: Clip { tracks, ..Clip::default() },
+        span,
+        loops: lap.is_some_and(|lap| lap.is_closed),
+    })
 }
 
 /// For a node that hangs from no bone, and so carries travel over the floor, the vertical in its parent.

@@ -30,6 +30,9 @@ pub trait Stage: CloneStage + Send + Sync {
     /// Makes room for a delay of this many poses. Nothing may allocate after this.
     fn start(&mut self, _delay: usize) {}
 
+    /// Learns that the first so many poses only lead up to the clip, and are not kept.
+    fn lead_in(&mut self, _poses: usize) {}
+
     /// Sees the newest pose. A stage that needs no look-ahead may change it here, for later stages to see.
     fn observe(&mut self, _time: f64, _source: &[Placement], _pose: &mut [Placement], _armature: &Armature) {}
 

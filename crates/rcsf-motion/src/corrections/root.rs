@@ -23,6 +23,8 @@ const UNDER_WAY: [f64; 2] = [0.1, 0.3];
 const STOPPING: f64 = 0.35;
 /// A body that starts within this share of a leg of the origin was animated on the spot there.
 const AT_THE_ORIGIN: f64 = 0.15;
+/// If its hips are also turned by less than this many radians, it faces ahead and strafes or aims.
+const FACING_AHEAD: f64 = 1.3;
 /// The heading is read off the hips when their up axis is this upright, as a cosine, and not at all below
 /// the first figure. In a roll or lying down it only follows their turning about the vertical.
 const UPRIGHT: [f64; 2] = [0.4, 0.8];
@@ -46,6 +48,13 @@ pub struct Root {
     path: Window<DVec3>,
     /// The same of the pelvis itself in the last pose.
     last_body: DVec3,
+    /// How many poses are held back, and the number of the clip's first.
+    delay: usize,
+    first: usize,
+    /// By how much the trend misses the path in the first pose that came in.
+    missed_start: DVec3,
+    /// The part of the heading that is the hips' pose, and stays with them.
+    stance: f64,
     /// `None` takes the travel out.
     carrier: Option<Carrier>,
 }
@@ -90,6 +99,10 @@ impl Root {
             last_body: DVec3::ZERO,
             leg_length: body.limb_length(LimbKind::Leg),
             path: Window::default(),
+            delay: 0,
+            first: 0,
+            missed_start: DVec3::ZERO,
+            stance: 0.0,
             carrier: carrier.transpose()?,
         })
     }
@@ -120,6 +133,18 @@ impl Root {
         let spread = total * square - time * time;
         if spread > f64::EPSILON { (square * sum - time * moment) / spread } else { self.path[pose] }
     }
+
+    /// The trend, bent to meet the path at its ends. Left alone, it overshoots a short lunge.
+    fn smoothed(&mut self, now: usize) -> DVec3 {
+        let (trend, last) = (self.trend(now), self.path.count() - 1);
+        if now == 0 {
+            self.missed_start = self.path[0] - trend;
+        }
+        let span = self.delay.min(last);
+        let share = |poses: usize| span.saturating_sub(poses) as f64 / span.max(1) as f64;
+        let missed_end = if last - now < span { self.path[last] - self.trend(last) } else { DVec3::ZERO };
+        trend + share(now) * self.missed_start + share(last - now) * missed_end
+    }
 }
 
 impl Stage for Root {
@@ -128,7 +153,11 @@ impl Stage for Root {
     }
 
     fn start(&mut self, delay: usize) {
-        self.path = Window::new(delay);
+        (self.path, self.delay) = (Window::new(delay), delay);
+    }
+
+    fn lead_in(&mut self, poses: usize) {
+        self.first = poses;
     }
 
     fn observe(&mut self, time: f64, source: &[Placement], pose: &mut [Placement], _: &Armature) {
@@ -156,10 +185,18 @@ impl Stage for Root {
 
     fn correct(&mut self, pose: &mut [Placement], armature: &Armature, locals: &mut [Transform]) {
         let now = self.path.next_to_correct();
-        let trend = self.trend(now);
-        let position = trend.with_y(0.0);
+        let place = self.smoothed(now);
+        let position = place.with_y(0.0);
+        let heading = place.y - TAU * (place.y / TAU).round();
+        if now == self.first
+            && position.length() < AT_THE_ORIGIN * self.leg_length
+            && heading.abs() < FACING_AHEAD
+        {
+            self.stance = heading;
+        }
         let Some(carrier) = &self.carrier else { return armature.shift(pose, self.hips, -position) };
-        let ground = Placement { position, ..Placement::from_rotation(DQuat::from_rotation_y(trend.y)) };
+        let ground =
+            Placement { position, ..Placement::from_rotation(DQuat::from_rotation_y(place.y - self.stance)) };
         carrier.carried.iter().for_each(|&(node, rest)| pose[node] = ground * rest);
         let local = carrier.parent.relative(&pose[carrier.root]);
         locals[carrier.root].translation = local.position;

@@ -63,10 +63,8 @@ impl Armature {
             .clone()
             .filter(|&node| is_loose(node))
             .flat_map(|node| std::iter::once(node).chain(hierarchy.parent(node)));
-        let needed = with_ancestors(
-            &tree,
-            nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose),
-        );
+        let needed =
+            with_ancestors(&tree, nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose));
 
         let bone = |node: NodeId| {
             let anchor = tree.parent(node).filter(|_| node != body.hips());

@@ -77,11 +77,12 @@ impl Session {
             (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let result = rcsf::retarget(&motions?, &character?, &options, &self.budget)?;
-let done = self.save(
+        let done = self.save(
             result.encode(&file_name(&args.output), &self.budget)?,
             &args.output,
-            json!({ "clips": result.clip_names(), "retargeted": result.clip_reports() }))?;
-Ok(Done { text: result.clip_reports().iter().map(text::clip).chain([done.text]).collect(), ..done })
+            json!({ "clips": result.clip_names(), "retargeted": result.clip_reports() }),
+        )?;
+        Ok(Done { text: result.clip_reports().iter().map(text::clip).chain([done.text]).collect(), ..done })
     }
 
     fn convert(&self, args: &args::Convert) -> Result<Done> {

@@ -25,12 +25,20 @@ fn word(value: impl Serialize) -> String {
 /// One line on a retargeted clip.
 pub fn clip(clip: &ClipReport) -> String {
     let reduced = |reduction: rcsf::Reduction| {
-        format!("{} of {} keys kept, within {:.2} mm", reduction.keys_after, reduction.keys_before, 1000.0 * reduction.error_m)
+        format!(
+            "{} of {} keys kept, within {:.2} mm",
+            reduction.keys_after,
+            reduction.keys_before,
+            1000.0 * reduction.error_m
+        )
     };
     let parts = [
         Some(format!("{:.2} s", clip.seconds)),
         clip.loops.then(|| "loops".to_owned()),
-        clip.fidelity.joint_angles.mean_error_deg.map(|degrees| format!("joints {degrees:.1} degrees from the source's on average")),
+        clip.fidelity
+            .joint_angles
+            .mean_error_deg
+            .map(|degrees| format!("joints {degrees:.1} degrees from the source's on average")),
         clip.reduction.map(reduced),
     ];
     format!("{}: {}\n", printable(&clip.name), parts.into_iter().flatten().collect::<Vec<_>>().join(", "))

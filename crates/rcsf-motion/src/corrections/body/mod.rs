@@ -12,7 +12,7 @@ mod solid;
 mod solve;
 mod touch;
 
-use glam::{Vec3A, Vec4};
+use glam::{DQuat, Vec3A, Vec4};
 use rcsf_humanoid::Humanoid;
 use rcsf_scene::{Placement, Transform};
 use rcsf_skeleton::Side;
@@ -38,6 +38,8 @@ const APPROACH: [f32; 2] = [0.3, 0.08];
 const FASTEST: f32 = 6.0;
 /// The largest change: a quarter turn.
 const LARGEST: f32 = 2.0;
+/// A hand keeps its rotation until that has bent the wrist by this many radians, and then follows the arm.
+const WRIST_GIVES: f64 = 0.6;
 /// Steps of the search when it starts from the last result, and for the first pose.
 const STEPS: [usize; 2] = [2, 12];
 /// A step of fewer radians than this needs no second one.
@@ -229,7 +231,8 @@ impl Stage for BodyContact {
             armature.turn(pose, arm.lower, bend);
             armature.turn(pose, arm.upper, swing);
             if arm.end.0 != arm.lower {
-                armature.turn(pose, arm.end.0, (swing * bend).conjugate());
+                let back = DQuat::IDENTITY.rotate_towards((swing * bend).conjugate(), WRIST_GIVES);
+                armature.turn(pose, arm.end.0, back);
             }
         }
     }

@@ -27,8 +27,9 @@ const SWIVEL: f64 = 0.02;
 /// A contact shorter than the first figure may be the still moment of a kick, and one as long as the second
 /// is a step that the foot must come down on.
 const BRIEF: [f64; 2] = [0.1, 0.3];
-/// A foot is held no farther than this from where the plain transfer puts it, and then slides.
-const FARTHEST: f64 = 0.45;
+/// A foot is held no farther than this from where the plain transfer puts it, and then slides: on the
+/// floor, and on a belt, where a slide does not show.
+const FARTHEST: [f64; 2] = [0.45, 0.12];
 /// A foot clears the floor as the source's does up to the first height, and is left alone from the second.
 const NEAR_FLOOR: [f64; 2] = [0.08, 0.4];
 
@@ -48,7 +49,7 @@ impl FootSample {
             [true, true] => 2,
             [heel, ball] => (heel || ball).then_some(usize::from(ball))?,
         };
-        Some(Footing { time, grip, floor: if self.contact.on_floor { self.clearances[0] } else { 0.0 } })
+        Some(Footing { time, grip, floor: self.floor_error() })
     }
 }
 
@@ -139,8 +140,12 @@ impl Hold {
         self.slides |= firmness < 0.5;
         let released = if now == 0 { 1.0 } else { (1.0 - firmness) * step / (step + RELEASE) };
         self.wobble *= 1.0 - released;
+        let before = self.offset.length();
         self.offset += firmness * (followed - own) + released * (landing - self.offset);
-        self.offset = self.offset.clamp_length_max(FARTHEST * self.leg);
+        let farthest = FARTHEST[usize::from(sample.contact.on_belt)] * self.leg;
+        self.offset = self.offset.clamp_length_max(
+            farthest.max(before * (1.0 - step / (step + RELEASE))).min(FARTHEST[0] * self.leg),
+        );
 
         let ([source, own], [source_before, own_before]) =
             (sample.clearances, window[now.saturating_sub(1)].feet[self.side].clearances);

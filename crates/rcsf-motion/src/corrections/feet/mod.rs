@@ -28,7 +28,12 @@ use shape::FootShape;
 const HIPS_EASE: f64 = 0.25;
 /// What is lacking of that look-ahead, times this, is the time by which the hips lag instead.
 const HIPS_LAG: f64 = 0.2;
-const DEEPEST_SINK: f64 = 0.15;
+const DEEPEST_SINK: f64 = 0.1;
+/// A leg is folded to no less than this share of its span. Big feet on short legs would ask for the ankle
+/// to go up to the hip, where the thigh flips.
+const TIGHTEST_FOLD: f64 = 0.6;
+/// Feet bear nothing of a body whose hips are less than the first figure above them, as when it lies.
+const BEARING: [f64; 2] = [0.15, 0.4];
 /// The pelvis tilts by up to this many radians to put two standing feet on the floor. A straight knee
 /// would have to bend several times as far.
 const STEEPEST_TILT: f64 = 0.03;
@@ -64,7 +69,16 @@ impl FootSample {
     /// From 0 to 1, how much of the body it bears. Off the floor, only a foot that is under the hips bears any.
     fn load(&self, leg: f64) -> f64 {
         let under = self.contact.planted.contains(&true) && self.leg.xz().length() < UNDER_THE_HIPS * leg;
-        f64::from(self.contact.on_floor || under) * (self.leg.y / leg).clamp(0.0, 1.0).powi(2)
+        f64::from(self.contact.on_floor || under)
+            * (self.leg.y / leg).min(1.0).powi(2)
+            * ramp(self.leg.y / leg, BEARING[0], BEARING[1])
+    }
+
+    /// How high the source's sole is though it stands on the floor. On a belt a foot counts as planted while
+    /// it is already lifting off, so there only a depth is an error.
+    fn floor_error(&self) -> f64 {
+        let height = if self.contact.on_belt { self.clearances[0].min(0.0) } else { self.clearances[0] };
+        f64::from(self.contact.on_floor) * height
     }
 
     /// From 0 to 1, how far the leg hangs below the hips, so that its length sets the foot's height.
@@ -74,7 +88,8 @@ impl FootSample {
 
     /// The leg's span in the plain transfer, the span that the plan asks for, and by how much it may miss that.
     fn spans(&self, bones: &TwoBones, rise: f64, leg: f64) -> (f64, f64, f64) {
-        let wanted = bones.eased(self.leg.length(), (self.leg + DVec3::Y * rise - self.offset).length());
+        let planned = (self.leg + DVec3::Y * rise - self.offset).length();
+        let wanted = bones.eased(self.leg.length(), planned.max(TIGHTEST_FOLD * self.leg.length()));
         let slack = HEIGHT_SLACK[0] + self.firmness * (HEIGHT_SLACK[1] - HEIGHT_SLACK[0]);
         let above_floor = (self.clearances[1] + self.offset.y).max(0.0);
         (self.leg.length(), wanted, (leg * slack).min(leg * HEIGHT_SLACK[1] + above_floor) * self.hangs())
@@ -285,7 +300,7 @@ impl Stage for Feet {
         for pose in if now == 1 && self.done[0] == 0 { 0 } else { now }..=now {
             let sample = &mut self.window[pose];
             sample.feet.iter_mut().zip(contacts).for_each(|(foot, contact)| foot.contact = contact);
-            let height = |foot: &FootSample| if foot.contact.on_floor { 0.0 } else { foot.clearances[0] } - foot.clearances[1];
+            let height = |foot: &FootSample| foot.clearances[0] - foot.floor_error() - foot.clearances[1];
             let [left, right] = sample.feet.each_ref().map(|foot| (height(foot), foot.load(leg)));
             let lower = [left, right]
                 .into_iter()
@@ -310,9 +325,10 @@ impl Stage for Feet {
         armature.turn_alone(pose, self.hips, tilt);
         let [left, right] = self.feet.each_ref().map(|foot| foot.leg.points(pose)[0]);
         armature.shift(pose, self.hips, pelvis + DVec3::Y * sample.rise - left.midpoint(right));
-        for (side, foot) in self.feet.iter().enumerate() {
-            foot.leg.reach(armature, pose, foot.leg.points(pose)[0] + self.ankle(now, side));
-            foot.shape.lift_toes(armature, pose);
+        for side in 0..2 {
+            let (ankle, foot) = (self.ankle(now, side), &mut self.feet[side]);
+            foot.leg.reach(armature, pose, foot.leg.points(pose)[0] + ankle);
+            foot.shape.lift_toes(armature, pose, self.window.step(now));
         }
     }
 }

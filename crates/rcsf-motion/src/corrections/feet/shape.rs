@@ -1,19 +1,27 @@
 //! The shape of the target's foot, as far as the floor is concerned.
 
+use std::f64::consts::PI;
+
 use glam::{DQuat, DVec3};
-use rcsf_humanoid::geometry::{arc, best_by};
+use rcsf_humanoid::geometry::best_by;
 use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::{NodeId, Placement};
 use rcsf_skeleton::{Part, Side};
 
+use crate::corrections::ramp;
 use crate::retargeter::Armature;
 use crate::soles::Sole;
 
 /// The tilts of a foot, in degrees, at which its lowest vertex is kept: toes down, then sideways.
 const PITCHES: [f64; 9] = [-60.0, -25.0, -6.0, 0.0, 6.0, 20.0, 40.0, 70.0, 110.0];
 const ROLLS: [f64; 5] = [-50.0, -12.0, 0.0, 12.0, 50.0];
-/// Toes are bent up by no more than this, as the sine of the angle.
-const STEEPEST_TOES: f64 = 0.9;
+/// Toes are bent by no more than this many radians.
+const STEEPEST_TOES: f64 = 1.1;
+/// Toes that are pitched down past the middle figure, in radians, lie on their backs as in kneeling, and bend
+/// the other way. The bend fades from the figures on either side.
+const ON_THEIR_BACKS: [f64; 3] = [-1.9, -2.3, -2.6];
+/// Seconds in which toes straighten once the floor lets them. They would otherwise snap back in one frame.
+const TOES_RELAX: f64 = 0.06;
 /// Toes shorter than this share of the leg are part of the foot.
 const SHORTEST_TOES: f64 = 0.02;
 
@@ -22,8 +30,19 @@ pub struct FootShape {
     pub sole: Sole,
     /// The points that can be its lowest, in the foot joint's space. Toes that can bend are left out.
     outline: Vec<DVec3>,
-    /// The toe joint, the underside of the toes' tip in its space, and the joint's height when it stands.
-    toes: Option<(NodeId, DVec3, f64)>,
+    toes: Option<Toes>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Toes {
+    node: NodeId,
+    /// In the joint's space: the underside of their tip, and the axis that lifts it.
+    tip: DVec3,
+    hinge: DVec3,
+    /// The joint's height when the foot stands.
+    height: f64,
+    /// Radians by which they were lifted in the last pose.
+    bend: f64,
 }
 
 impl FootShape {
@@ -39,7 +58,8 @@ impl FootShape {
             let bends = body.tree().subtree(toes).iter().any(|&node| !body.flesh(node).points.is_empty());
             (bends && tip.z - ball > SHORTEST_TOES * body.limb_length(LimbKind::Leg)).then(|| {
                 flesh.retain(|point| point.z <= ball + 0.1 * (tip.z - ball));
-                (toes, pose[toes].local_point(tip), pose[toes].position.y)
+                let (joint, hinge) = (&pose[toes], pose[toes].rotation.conjugate() * DVec3::NEG_X);
+                Toes { node: toes, tip: joint.local_point(tip), hinge, height: joint.position.y, bend: 0.0 }
             })
         });
         if flesh.is_empty() {
@@ -67,22 +87,28 @@ impl FootShape {
         let outline =
             foot.position.y + self.outline.iter().map(|point| point.dot(up)).fold(f64::MAX, f64::min);
         // The ball rolls as a wheel about the toe joint does.
-        self.toes.map_or(outline, |(toes, _, height)| outline.min(pose[toes].position.y - height))
+        self.toes.map_or(outline, |toes| outline.min(pose[toes.node].position.y - toes.height))
     }
 
-    /// Bends the toes up until their tip is out of the floor.
-    pub fn lift_toes(&self, armature: &Armature, pose: &mut [Placement]) {
-        let Some((toes, tip, _)) = self.toes else { return };
-        let (height, reach) = (pose[toes].position.y, pose[toes].vector(tip));
-        if height + reach.y >= 0.0 {
-            return;
+    /// Bends the toes until their tip is out of the floor, `step` seconds after the last pose.
+    pub fn lift_toes(&mut self, armature: &Armature, pose: &mut [Placement], step: f64) {
+        let Some(toes) = &mut self.toes else { return };
+        let joint = pose[toes.node];
+        let (reach, hinge) = (joint.vector(toes.tip), joint.rotation * toes.hinge);
+        toes.bend *= TOES_RELAX / (TOES_RELAX + step);
+        if joint.position.y + reach.y < 0.0 {
+            // The tip goes round a circle about the hinge.
+            let across = reach.reject_from_normalized(hinge);
+            let (sine, cosine) = (across.y, hinge.cross(across).y);
+            let clear = (across.y - reach.y - joint.position.y) / super::length(sine, cosine);
+            let (pitch, clear) = (sine.atan2(cosine), clear.clamp(-1.0, 1.0).asin());
+            let [up, neither, down] = ON_THEIR_BACKS;
+            let needed = (clear - pitch).clamp(0.0, STEEPEST_TOES) * ramp(pitch, neither, up)
+                + (-PI - clear - pitch).clamp(-STEEPEST_TOES, 0.0) * ramp(pitch, neither, down);
+            toes.bend = if needed.abs() > toes.bend.abs() { needed } else { toes.bend };
         }
-        // Past the vertical the toes lie on their backs, as in kneeling, and so bend the other way.
-        let sine = (-height / reach.length()).clamp(-1.0, STEEPEST_TOES);
-        let level = reach.with_y(0.0).normalize_or_zero() * (1.0 - sine * sine).sqrt();
-        let steepness = -reach.y / reach.length();
-        let turn =
-            DQuat::IDENTITY.lerp(arc(reach, level.with_y(sine)), super::ramp(steepness, 1.0, STEEPEST_TOES));
-        armature.turn(pose, toes, turn);
+        if toes.bend.abs() > f64::from(f32::EPSILON) {
+            armature.turn(pose, toes.node, DQuat::from_axis_angle(hinge, toes.bend));
+        }
     }
 }
