@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rcsf_preview::{Settings, Subject};
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
-use rcsf_skeleton::{Joint, Side};
+use rcsf_skeleton::Joint;
 
 use crate::asset::require_clips;
 use crate::{Asset, Output};
@@ -102,11 +102,7 @@ fn subject<'a>(asset: &'a Asset, options: &'a PreviewOptions, budget: &Budget) -
         body.node(joint)
             .ok_or_else(|| missing.with_remedy("See its joints with `rcsf inspect`").in_file(&asset.name))
     };
-    let side = |node| {
-        body.role(node)?
-            .side()
-            .map(|side| if side == Side::Left { rcsf_preview::Side::Left } else { rcsf_preview::Side::Right })
-    };
+    let side = |node| body.role(node)?.side();
     // Taken from the middle of the clip's first second, past any calibration frame, so that a source and its result match.
     let start = subject.clip.map_or_else(
         || asset.scene.rest_pose(),

@@ -156,8 +156,10 @@ fn retarget_file(
     let part = ClipOptions { fps: options.fps, range: (options.start, options.end) };
     let takes = motion.clips_named(&options.clips).filter(|(_, clip)| !clip.tracks.is_empty());
     let retarget_take = |(index, clip): (usize, &Clip)| {
+        let name = motion.retargeted_name(index);
         let mut done =
-            rcsf_motion::retarget_clip(&mut pipeline, [source, target], clip, &part, budget, report)?;
+            rcsf_motion::retarget_clip(&mut pipeline, [source, target], clip, &part, budget, report)
+                .map_err(|error| error.at(format_args!("clip {name}")))?;
         let morphs = rcsf_motion::transfer_morphs(
             source.asset,
             clip,
@@ -181,7 +183,6 @@ fn retarget_file(
                 )
             })
             .transpose()?;
-        let name = motion.retargeted_name(index);
         let (mirrored, ignore_travel) = (transfer.mirror, transfer.root_motion == RootMotion::InPlace);
         let alignment = Alignment { source_start: done.span.0, result_start: 0.0, mirrored, ignore_travel };
         let fidelity = rcsf_motion::fidelity(

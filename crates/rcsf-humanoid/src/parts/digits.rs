@@ -14,6 +14,8 @@ use crate::search::{LimbKind, SAME_PLACE};
 /// The least score of [`Assigner::thumbness`] for a thumb, in a hand of one digit, of two, and so on.
 /// Little fingers reach about 1. A hand of two digits nearly always has a thumb, and one of five always.
 const LEAST_THUMB: [f64; 5] = [1.5, 0.3, 1.5, 1.5, f64::NEG_INFINITY];
+/// What a chain of one or two joints loses as a thumb, in a hand that has more chains than digits.
+const LIKELY_A_PROP: f64 = 2.0;
 /// Neighbouring fingers' bones differ by less than this share of their length, even when one is curled a little.
 const STRAY: f64 = 0.6;
 /// The ball of the foot is at least this far from the ankle, as a share of the shin.
@@ -182,7 +184,7 @@ impl Assigner<'_> {
             };
             degrees_between(direction(&chains[which]), others().map(direction).sum())
         }));
-        named
+        named - sign(chains.len() > 5 && chains[which].joints < 3, LIKELY_A_PROP)
             + splay.min(60.0) / 40.0
             + 3.0 * nearer(&|chain| survey.position(chain.nodes[chain.knuckle]))
             + 2.0 * nearer(&|chain| self.middle(chain))

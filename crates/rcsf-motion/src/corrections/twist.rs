@@ -126,15 +126,15 @@ impl Bone {
 }
 
 impl Stage for Twist {
-    fn correct(&mut self, pose: &mut [Placement], _: &Armature, _: &mut [Transform]) {
+    fn correct(&mut self, pose: &mut [Placement], armature: &Armature, _: &mut [Transform]) {
         for bone in &mut self.bones {
             let [own, next] = [&mut bone.own, &mut bone.next]
                 .map(|roll| roll.as_mut().map_or(0.0, |roll| roll.follow(pose, bone.axis)));
             let turn = bone.joint.turn(pose);
             // Every joint here lies on the bone, so rolling one moves no other, and those beyond keep their rotations.
             for &(Modelled(node, undo), share) in &bone.shares {
-                pose[node].rotation =
-                    turn * DQuat::from_axis_angle(bone.axis, share * (own + next) - own) * undo.conjugate();
+                let roll = DQuat::from_axis_angle(bone.axis, share * (own + next) - own);
+                armature.roll(pose, node, turn * roll * undo.conjugate());
             }
         }
     }

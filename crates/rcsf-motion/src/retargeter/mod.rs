@@ -90,6 +90,11 @@ impl Retargeter {
             .flat_map(|driver| driver.from)
             .chain(measured.map(|(_, found)| found.node));
         let source_base = view.to_target * source.body.stage().relative(&Placement::IDENTITY);
+        let twins = if options.alter_motion() || armature.has_doubles() {
+            None
+        } else {
+            twins::twins(source, target)
+        };
         let retargeter = Self {
             source: Kinematics::new(source.body.hierarchy(), source_base, read),
             pose: armature.rest().world.clone(),
@@ -98,7 +103,7 @@ impl Retargeter {
             source_base,
             thighs: [source, target].map(|rig| Side::BOTH.map(|side| rig.body.limb(LimbKind::Leg, side)[0])),
             standing: [source.body.pelvis(&view.t_pose).y, target.body.pelvis(target.body.t_pose()).y],
-            twins: if options.alter_motion() { None } else { twins::twins(source, target) },
+            twins,
         };
         if !retargeter.copies() {
             check_scales(source, &retargeter.source, report)?;

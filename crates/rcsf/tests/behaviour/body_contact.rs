@@ -210,3 +210,21 @@ fn an_arm_stays_on_its_side_of_a_big_head() {
         assert!(kept.at(time).position("LeftHand").x > 0.2, "at {time} s");
     }
 }
+
+#[test]
+fn a_wrist_is_not_wrung_by_an_arm_that_is_turned_far() {
+    let raised = held(Pose::new().arms_down(-112.0));
+    let [without, with] = without_and_with(
+        &Toy::new().playing(raised),
+        &other_rig().with_radius("Head", 0.42).with_tip("Head", Y * 0.6),
+        false,
+    );
+    let wrist = |frame: &Frame<'_>| (frame.turn("LeftLowerArm").conjugate() * frame.turn("LeftHand")) * X;
+    let forearm = |frame: &Frame<'_>| frame.turn("LeftLowerArm") * X;
+    let [turned, bent] = [&forearm as &dyn Fn(&Frame<'_>) -> DVec3, &wrist].map(|direction| {
+        let pairs = without.throughout(direction).into_iter().zip(with.throughout(direction));
+        most(pairs.map(|(plain, corrected)| degrees_between(plain, corrected)))
+    });
+    assert!(turned > 42.0, "the forearm is turned by {turned} degrees");
+    assert_under(bent, 38.0, "the added bend");
+}

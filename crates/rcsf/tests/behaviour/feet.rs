@@ -413,3 +413,33 @@ fn a_foot_that_swings_low_with_its_toes_down_never_goes_under_the_floor() {
         assert_under(depth(result), DRIFT, format!("{odd}: the swinging foot's depth"));
     });
 }
+
+#[test]
+fn toes_that_the_floor_has_bent_straighten_gradually() {
+    // The foot is pitched onto its toes, and then whipped off the floor in one frame.
+    let kick = Motion::new(1.0, |time| {
+        let pitch = 50.0 * ease(time, 0.0, 0.4);
+        Pose::new().turn("LeftFoot", X, pitch).turn("LeftUpperLeg", X, if time < 0.59 { 0.0 } else { -70.0 })
+    });
+    let result = corrected(&performing(kick), &Toy::stocky().build());
+    let bends = result.throughout(|frame| degrees_apart(frame.turn("LeftFoot"), frame.turn("LeftToes")));
+    let deepest = most(bends.iter().copied());
+    assert!(deepest > 20.0, "the toes bend by {deepest} degrees");
+    assert_under(
+        most(bends.windows(2).map(|pair| pair[0] - pair[1])),
+        deepest / 2.0,
+        "a frame's straightening",
+    );
+}
+
+#[test]
+fn a_loop_that_was_keyed_by_eye_gets_no_wider_seam() {
+    let source =
+        performing(Motion::new(2.0, |time| walk_pose(time, 0.0).turn("LeftUpperArm", Y, 2.0 * time)));
+    for (odd, toy) in Toy::odd_legged() {
+        let result = corrected(&source, &toy.build());
+        for side in ["Left", "Right"] {
+            assert_near(result.end().knee(side), result.at(0.0).knee(side), 1.0, format!("{odd}: the knee"));
+        }
+    }
+}

@@ -275,7 +275,6 @@ fn a_prop_in_a_hand_does_not_shift_named_fingers() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_prop_in_a_hand_does_not_shift_nameless_fingers() {
     for model in in_each_form(&with_staff()) {
         assert_identified(&model.shuffled(8).anonymous());

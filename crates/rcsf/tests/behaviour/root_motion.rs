@@ -228,3 +228,24 @@ fn the_root_of_a_clip_that_goes_nowhere_stays_still() {
         assert_under(drift(&result.path("Root")), 0.02, "the root's drift");
     }
 }
+
+#[test]
+fn a_stance_that_is_side_on_stays_with_the_hips() {
+    let aiming = Motion::new(2.0, |time| Pose::new().turn("Hips", Y, 50.0).turn("Head", X, 10.0 * time));
+    let result = run(aiming, &Toy::stocky().build(), RootMotion::Extract);
+    assert_under(most(headings(&result).into_iter().map(f64::abs)), 1.0, "the root's turn");
+}
+
+#[test]
+fn the_root_of_a_short_lunge_goes_as_far_as_the_body() {
+    let lunge = Motion::new(0.6, |time| {
+        Pose::new().shift("Hips", Z * ease(time, 0.0, 0.3)).turn("Spine", X, 30.0 * time).turn(
+            "LeftUpperArm",
+            Y,
+            -90.0 * time,
+        )
+    });
+    let result = run(lunge, &Toy::stocky().build(), RootMotion::Extract);
+    let travel = |label: &str| (result.end().position(label) - result.at(0.0).position(label)).z;
+    assert_near(travel("Root"), travel("Hips"), 0.02, "the root's travel");
+}

@@ -105,13 +105,11 @@ fn clothes_on_a_second_skeleton_in_the_same_place_follow_the_body() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn clothes_on_a_second_skeleton_follow_the_corrected_body() {
     assert_clothes_follow(&Toy::stocky().playing(probe()).build(), corrected);
 }
 
 #[test]
-#[ignore = "fails"]
 fn clothes_on_a_second_skeleton_follow_a_clip_that_was_made_for_the_body() {
     assert_clothes_follow(&performer(), retarget);
 }

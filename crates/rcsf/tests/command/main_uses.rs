@@ -18,7 +18,8 @@ fn picture(desk: &Desk, name: &str) -> image::RgbImage {
 fn retarget_writes_the_character_as_it_was_with_the_clip() {
     let desk = Desk::new();
     let run = desk.done("retarget walk.bvh --onto mannequin -o walking.glb");
-    assert_eq!(run.stdout, "wrote walking.glb\n");
+    assert!(run.stdout.starts_with("walk: 3.40 s, loops, joints 0."), "{}", run.stdout);
+    assert!(run.stdout.ends_with("\nwrote walking.glb\n"), "{}", run.stdout);
     run.says(&["assumed: walk.bvh: ", "centimetres", "[unit]"]);
     desk.holds_only(&["walk.bvh", "walking.glb"]);
 

@@ -30,6 +30,8 @@ const BRIEF: [f64; 2] = [0.1, 0.3];
 /// A foot is held no farther than this from where the plain transfer puts it, and then slides: on the
 /// floor, and on a belt, where a slide does not show.
 const FARTHEST: [f64; 2] = [0.45, 0.12];
+/// The error in a capture's floor changes no faster than this, or a foot would jump when a contact ends.
+const FASTEST_CHANGE: f64 = 0.3;
 /// A foot clears the floor as the source's does up to the first height, and is left alone from the second.
 const NEAR_FLOOR: [f64; 2] = [0.08, 0.4];
 
@@ -94,6 +96,8 @@ pub(super) struct Hold {
     /// Along the floor, and upwards while the foot is off it.
     offset: DVec2,
     height: f64,
+    /// How much of the source's height is now taken to be the capture's error.
+    floor: f64,
     /// The part of the offset that only cancels the source's wobble, and whether that has become a slide.
     wobble: DVec2,
     slides: bool,
@@ -153,7 +157,11 @@ impl Hold {
             firmness * ((source - source_before) - (own - own_before)) + released * (lift - self.height);
 
         // Near the floor or a step the height is set instead: onto it when planted, and never into the floor.
-        let wanted = (source - firmness * floor).max(0.0);
+        let error = (firmness * floor).min(source);
+        let (moved, change) = (source - source_before, FASTEST_CHANGE * self.leg * step);
+        let most = if now == 0 { f64::MAX } else { moved.abs() + change };
+        self.floor += (error - self.floor).clamp(-most, most);
+        let wanted = (source - self.floor).max(0.0);
         let near = ramp(source / self.leg, NEAR_FLOOR[1], NEAR_FLOOR[0]).max(on_a_step);
         let height = (self.height + near * (wanted - own - self.height)).max(-own);
         (DVec3::new(self.offset.x, height, self.offset.y), firmness)
