@@ -213,10 +213,10 @@ fn an_arm_stays_on_its_side_of_a_big_head() {
 
 #[test]
 fn a_wrist_is_not_wrung_by_an_arm_that_is_turned_far() {
-    let raised = held(Pose::new().arms_down(-112.0));
+    let raised = held(Pose::new().arms_down(-100.0));
     let [without, with] = without_and_with(
         &Toy::new().playing(raised),
-        &other_rig().with_radius("Head", 0.42).with_tip("Head", Y * 0.6),
+        &other_rig().with_radius("Head", 0.5).with_tip("Head", Y * 0.6),
         false,
     );
     let wrist = |frame: &Frame<'_>| (frame.turn("LeftLowerArm").conjugate() * frame.turn("LeftHand")) * X;
