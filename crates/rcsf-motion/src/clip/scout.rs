@@ -24,6 +24,10 @@ const FLOOR_QUANTILE: f64 = 0.35;
 /// The lowest point of the feet is at or under the floor in this share of a clip, and at most this far under.
 /// It keeps the still moment at the top of each jump from passing for the floor.
 const LOWEST: [f64; 2] = [0.15, 0.06];
+/// Hips less than the first height above the feet sit on the ground, and from the second they stand.
+const HIPS_ABOVE_FEET: [f64; 2] = [0.45, 0.85];
+/// Feet that are tucked under a sitter may be this far below the floor that the same body stands on.
+const TUCKED: f64 = 0.15;
 /// A rest pose with its soles this near height zero was modelled on the floor.
 const ON_THE_FLOOR: f64 = 0.1;
 /// Feet that stay higher than this above a known floor are in the air or on a ledge: when they stand
@@ -90,26 +94,33 @@ impl<'a> Scout<'a> {
         }
 
         let (mut lowest, mut planted) = (Vec::new(), Vec::new());
+        let (mut seated, mut tallest, mut standing) = (0, HIPS_ABOVE_FEET[1] * leg, f64::MAX);
         for frame in (0..times.len().max(2) - 1).step_by(times.len().div_ceil(FLOOR_SAMPLES)) {
             let pair = [times[frame], (times[frame] + SPEED_OVER).min(times[times.len() - 1])];
-            let [now, next] = pair.map(|time| {
+            let [(now, pelvis), (next, _)] = pair.map(|time| {
                 let pose = self.pose(time);
-                soles.map(|sole| sole.points(pose))
+                (soles.map(|sole| sole.points(pose)), body.pelvis(pose))
             });
             let points = now.as_flattened().iter().zip(next.as_flattened());
             let Some((low, moved)) = points.min_by(|a, b| a.0.y.total_cmp(&b.0.y)) else { continue };
             lowest.push(low.y);
             if low.distance(*moved) < PLANTED_SPEED * leg * f64::from(pair[1] - pair[0]) {
                 planted.push(low.y);
+                seated += usize::from(pelvis.y - low.y < HIPS_ABOVE_FEET[0] * leg);
+            }
+            if pelvis.y - low.y > tallest {
+                (tallest, standing) = (pelvis.y - low.y, low.y);
             }
         }
         let usual = known.unwrap_or(0.0);
         let stands = planted.len() as f64 > PLANTED_SHARE * lowest.len() as f64;
         let low = quantile(lowest, LOWEST[0]).unwrap_or(usual);
+        let mostly_sits = 2 * seated > planted.len();
         match quantile(planted, FLOOR_QUANTILE)
             .filter(|_| stands)
             .map(|height| height.min(low + LOWEST[1] * leg))
         {
+            Some(height) if mostly_sits && (0.0..TUCKED * leg).contains(&(standing - height)) => standing,
             Some(height) if known.is_none() || height - usual < OFF_THE_FLOOR[0] * leg => height,
             None if low - usual < OFF_THE_FLOOR[1] * leg => low,
             _ => usual,

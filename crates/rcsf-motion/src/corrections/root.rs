@@ -24,7 +24,9 @@ const UNDER_WAY: [f64; 2] = [0.1, 0.3];
 const STOPPING: f64 = 0.35;
 /// A body that starts within this share of a leg of the origin was animated on the spot there.
 const AT_THE_ORIGIN: f64 = 0.15;
-/// If its hips are also turned by radians within this range, it faces ahead and strafes or aims.
+/// One that starts within this share of a leg of it, with its hips turned by radians within this range,
+/// faces ahead and strafes or aims.
+const NEAR_THE_ORIGIN: f64 = 0.5;
 const SIDE_ON: Range<f64> = 0.2..1.3;
 /// The heading is read off the hips when their up axis is this upright, as a cosine, and not at all below
 /// the first figure. In a roll or lying down it only follows their turning about the vertical.
@@ -188,7 +190,7 @@ impl Stage for Root {
         let now = self.path.next_to_correct();
         let place = self.smoothed(now);
         let position = place.with_y(0.0);
-        if now == self.first && position.length() < AT_THE_ORIGIN * self.leg_length {
+        if now == self.first && position.length() < NEAR_THE_ORIGIN * self.leg_length {
             let whole_turns = TAU * (place.y / TAU).round();
             let is_side_on = SIDE_ON.contains(&(self.path[now].y - whole_turns).abs());
             self.stance = f64::from(is_side_on) * (place.y - whole_turns);

@@ -443,3 +443,20 @@ fn a_loop_that_was_keyed_by_eye_gets_no_wider_seam() {
         }
     }
 }
+
+#[test]
+fn a_capture_that_sits_with_its_feet_under_the_floor_still_stands_on_it() {
+    let sitting = Motion::new(3.0, |time| {
+        let down = ease(time, 0.1, 0.7);
+        Pose::new().shift("Hips", Y * -0.86 * down).turn_both("UpperLeg", X, -86.0 * down).turn_both(
+            "Foot",
+            X,
+            86.0 * down,
+        )
+    });
+    let source = Toy::new().meshless().playing(sitting).build();
+    let ankle = |time| source.playback().at(time).position("LeftFoot").y;
+    assert!(ankle(3.0) < ankle(0.0) - 0.04, "the ankle goes from {} m to {}", ankle(0.0), ankle(3.0));
+    let result = retarget(&source, &Toy::stocky().build());
+    assert_under(lower_sole(&result.at(0.0)).abs(), 0.01, "the standing sole's height");
+}
