@@ -119,6 +119,11 @@ impl Humanoid {
         &self.posed.tree
     }
 
+    /// Each joint of a second skeleton, as clothes have, and the joint that it stands on.
+    pub fn doubles(&self) -> &[(NodeId, NodeId)] {
+        &self.posed.doubles
+    }
+
     /// The surface that a node carries.
     pub fn flesh(&self, node: NodeId) -> &Flesh {
         &self.flesh[node]

@@ -3,21 +3,17 @@
 use std::sync::LazyLock;
 
 use glam::Vec3A;
+use rcsf_scene::srgb_to_linear;
 
 /// Enough that neighbouring steps are less than one sRGB level apart, even near black.
 const LINEAR_STEPS: usize = 4096;
 
 static TO_LINEAR: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|level| decode(level as f32 / 255.0)));
+    LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
 
 static TO_SRGB: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
     std::array::from_fn(|step| (encode(step as f32 / LINEAR_STEPS as f32) * 255.0).round() as u8)
 });
-
-/// One sRGB channel, from 0 to 1, as linear light.
-pub(crate) fn decode(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
 
 fn encode(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(2.4_f32.recip()) - 0.055 }

@@ -28,7 +28,7 @@ mod texture;
 mod tracking;
 
 pub use animation::animation;
-pub use rcsf_skeleton::Side;
+
 pub use settings::{Settings, Subject};
 pub use sheet::contact_sheet;
 

@@ -1,10 +1,9 @@
 //! A material, cut down to what a preview shows.
 
 use glam::{DVec3, DVec4, Vec3A, Vec4};
-use rcsf_scene::{AlphaMode, Asset, Material, MaterialId, Result, TextureId, TextureUse};
+use rcsf_scene::{AlphaMode, Asset, Material, MaterialId, Result, TextureId, TextureUse, srgb_to_linear};
 use serde_json::Value;
 
-use crate::color;
 use crate::texture::{Map, Textures, extension, numbers};
 
 /// How a surface answers to light.
@@ -128,7 +127,7 @@ fn apply_vrm0(material: &mut Material, properties: &Value) -> Option<Finish> {
     material.double_sided = number("_CullMode").map_or(material.double_sided, |mode| mode == 0.0);
     if let Some([red, green, blue, alpha]) = numbers(&properties["vectorProperties"]["_Color"]) {
         material.base_color =
-            [color::decode(red), color::decode(green), color::decode(blue), alpha].map(f64::from);
+            [srgb_to_linear(red), srgb_to_linear(green), srgb_to_linear(blue), alpha].map(f64::from);
     }
     if material.base_color_texture.is_none() {
         material.base_color_texture = texture_at(&properties["textureProperties"]["_MainTex"]);

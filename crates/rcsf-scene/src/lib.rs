@@ -28,7 +28,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use expression::{Expression, ExpressionShape};
 pub use hierarchy::Hierarchy;
 pub use id::{ImageId, MaterialId, MeshId, NodeId, SamplerId, SkinId, TextureId};
-pub use material::{AlphaMode, Image, ImageData, Material, Sampler, Texture, TextureUse, Wrap};
+pub use material::{
+    AlphaMode, Image, ImageData, Material, Sampler, Texture, TextureUse, Wrap, srgb_to_linear,
+};
 pub use mesh::{CustomAttribute, Influences, Mesh, Morph, Primitive, Topology, Vertices};
 pub use placement::Placement;
 pub use pose::Pose;

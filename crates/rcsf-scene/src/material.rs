@@ -163,3 +163,9 @@ pub enum ImageData {
         uri: String,
     },
 }
+
+/// One sRGB channel, from 0 to 1, as linear light.
+#[inline]
+pub fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}

@@ -2,7 +2,7 @@
 //! files are full of blank layers and masks.
 
 use glam::{Vec3, Vec4};
-use rcsf_scene::{Code, CustomAttribute, Vertices};
+use rcsf_scene::{Code, CustomAttribute, Vertices, srgb_to_linear};
 
 use crate::job::{Note, Notes};
 
@@ -49,7 +49,5 @@ pub(super) fn attach(
 
 /// FBX names no colour space. Blender and three.js take vertex colours to be sRGB.
 fn linear(srgb: Vec3) -> Vec3 {
-    srgb.map(
-        |value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4).min(1.0) },
-    )
+    srgb.map(|value| srgb_to_linear(value).min(1.0))
 }

@@ -75,6 +75,7 @@ pub struct Posed {
     /// By kind, then by side.
     pub limbs: [[LimbNodes; 2]; 2],
     pub tree: Hierarchy,
+    pub doubles: Vec<(NodeId, NodeId)>,
     pub modelled: Vec<Placement>,
     pub t_pose: Vec<Placement>,
     pub stage: Placement,
@@ -111,7 +112,7 @@ pub fn pose(
     let hips = found.node(Part::Hips).unwrap_or(body.fork);
     let holder = hierarchy.lineage(hips).find(|&node| !survey.flagged[node]).or(hierarchy.parent(hips));
     let subject = Subject { survey, found, hips, holder, limbs };
-    let tree = tree::body_tree(&subject, hierarchy)?;
+    let (tree, doubles) = tree::body_tree(&subject, hierarchy)?;
 
     let rest = subject.stance(&survey.rest);
     let authored = subject.authored_pose(&rest);
@@ -153,6 +154,7 @@ pub fn pose(
         modelled: subject.on_the_floor(modelled.world),
         t_pose: subject.on_the_floor(t_pose.world),
         tree: tree.clone(),
+        doubles,
         stage: Placement { position: facing * place, ..Placement::from_rotation(facing) },
         rest: RestPose {
             kind: rest.kind(),

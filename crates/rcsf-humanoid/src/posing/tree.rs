@@ -13,7 +13,11 @@ struct Parents<'a> {
     of: Vec<Option<NodeId>>,
 }
 
-pub(super) fn body_tree(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Result<Hierarchy> {
+/// The tree, and each joint of a second skeleton with the joint that it stands on.
+pub(super) fn body_tree(
+    subject: &Subject<'_>,
+    hierarchy: &Hierarchy,
+) -> Result<(Hierarchy, Vec<(NodeId, NodeId)>)> {
     let survey = subject.survey;
     let joined = |node: NodeId| survey.tree.parent(node).filter(|&bone| !hierarchy.contains(bone, node));
     let mut parents = Parents {
@@ -22,8 +26,9 @@ pub(super) fn body_tree(subject: &Subject<'_>, hierarchy: &Hierarchy) -> Result<
     };
     parents.face_on_head(survey.asset.node_ids().filter(|&node| joined(node).is_some()));
     parents.limbs_on_trunk();
-    parents.doubles_on_originals(hierarchy);
-    Hierarchy::from_parents(parents.of)
+    let doubles = parents.doubles(hierarchy);
+    doubles.iter().for_each(|&(node, original)| parents.of[node] = Some(original));
+    Ok((Hierarchy::from_parents(parents.of)?, doubles))
 }
 
 impl Parents<'_> {
@@ -66,7 +71,7 @@ impl Parents<'_> {
     }
 
     /// Clothes often come on a copy of the skeleton, which stands in the same place.
-    fn doubles_on_originals(&mut self, hierarchy: &Hierarchy) {
+    fn doubles(&self, hierarchy: &Hierarchy) -> Vec<(NodeId, NodeId)> {
         let (survey, found, hips) = (self.subject.survey, self.subject.found, self.subject.hips);
         let is_apart = |node: NodeId| !hierarchy.contains(hips, node) && !hierarchy.contains(node, hips);
         let is_spare = |&node: &NodeId| {
@@ -94,8 +99,6 @@ impl Parents<'_> {
         // A helper or two may sit on a joint, but only a copy has one on both arms or both legs.
         let is_doubled =
             |limb: &LimbNodes| doubles.iter().any(|&(_, original)| limb.joints.contains(&original));
-        if self.subject.limbs.iter().any(|pair| pair.iter().all(is_doubled)) {
-            doubles.into_iter().for_each(|(node, original)| self.of[node] = Some(original));
-        }
+        if self.subject.limbs.iter().any(|pair| pair.iter().all(is_doubled)) { doubles } else { Vec::new() }
     }
 }

@@ -11,6 +11,8 @@ mod spacing;
 mod twist;
 mod window;
 
+use std::f64::consts::TAU;
+
 use rcsf_scene::{Placement, Result, Target, Transform};
 
 use crate::retargeter::{Armature, SourceView};
@@ -86,7 +88,12 @@ pub fn stages(
     Ok(stages.into_iter().flatten().collect())
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lower of the two.
+/// The whole number of turns that is nearest to an angle, in radians.
+fn whole_turns(radians: f64) -> f64 {
+    TAU * (radians / TAU).round()
+}
+
+/// Rises smoothly from 0 at `from` to 1 at `to`. Unlike with glam's `smoothstep`, `to` may be the lower.
 fn ramp(value: f64, from: f64, to: f64) -> f64 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)

@@ -1,6 +1,5 @@
 //! Root motion: moves the travel over the floor to a root joint, or takes it out.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};
@@ -9,7 +8,7 @@ use rcsf_scene::{Error, ErrorKind, NodeId, Placement, Result, Target, Transform}
 use rcsf_skeleton::Side;
 
 use super::window::Window;
-use super::{LOOK_AHEAD, Stage, ramp};
+use super::{LOOK_AHEAD, Stage, ramp, whole_turns};
 use crate::retargeter::{Armature, SourceView};
 use crate::root_joint::root_joint;
 use crate::{Rig, RootMotion};
@@ -117,7 +116,7 @@ impl Root {
             let followed = last + about_y(turn * last_turn.conjugate());
             let off = about_y(turn) - followed;
             let pull = ramp((turn * DVec3::Y).y, UPRIGHT[0], UPRIGHT[1]) * (1.0 - (-step / RECOVERY).exp());
-            followed + pull * (off - TAU * (off / TAU).round())
+            followed + pull * (off - whole_turns(off))
         });
         self.last = Some((turn, heading));
         heading
@@ -191,9 +190,9 @@ impl Stage for Root {
         let place = self.smoothed(now);
         let position = place.with_y(0.0);
         if now == self.first && position.length() < NEAR_THE_ORIGIN * self.leg_length {
-            let whole_turns = TAU * (place.y / TAU).round();
-            let is_side_on = SIDE_ON.contains(&(self.path[now].y - whole_turns).abs());
-            self.stance = f64::from(is_side_on) * (place.y - whole_turns);
+            let turns = whole_turns(place.y);
+            let is_side_on = SIDE_ON.contains(&(self.path[now].y - turns).abs());
+            self.stance = f64::from(is_side_on) * (place.y - turns);
         }
         let Some(carrier) = &self.carrier else { return armature.shift(pose, self.hips, -position) };
         let ground =

@@ -10,7 +10,7 @@ use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::{NodeId, Placement, Transform};
 use rcsf_skeleton::{Joint, Part, Side};
 
-use super::{Stage, ramp};
+use super::{Stage, ramp, whole_turns};
 use crate::retargeter::Armature;
 
 /// The share of the hand's roll that a forearm with no twist joint takes. Skin blended half and half
@@ -49,7 +49,7 @@ impl Roll {
         let half = DVec2::new(turn.w, turn.xyz().dot(axis)) * turn.w.signum();
         let measured = 2.0 * half.y.atan2(half.x);
         let followed = self.radians.map_or(measured, |last| {
-            let change = measured - last - TAU * ((measured - last) / TAU).round();
+            let change = measured - last - whole_turns(measured - last);
             (last + change * ramp(half.length(), DEFINED_FROM[0], DEFINED_FROM[1])) % TAU
         });
         self.radians = Some(followed);

@@ -1,7 +1,6 @@
 //! The part of the target that is posed, and the way from its world placements back to local transforms.
 
 use glam::{DQuat, DVec3};
-use rcsf_humanoid::LimbKind;
 use rcsf_scene::{Hierarchy, NodeId, Placement, Result, Target, Transform, rotation_angle};
 use rcsf_skeleton::Part;
 
@@ -10,8 +9,6 @@ use crate::{Rig, TransferOptions};
 
 /// A joint that rests within this many radians of its T-pose is left alone if nothing turns it.
 const AT_REST: f64 = 1e-4;
-/// Joints within this share of the leg stand in one place.
-const SAME_PLACE: f64 = 0.02;
 
 /// One posed node.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +31,7 @@ pub struct Armature {
     bones: Vec<Bone>,
     /// For each node that is a bone, the run of `bones` that it and what it carries fill.
     runs: Vec<std::ops::Range<usize>>,
-    /// Each joint of a second skeleton, as clothes have, and the joint that it stands on.
+    /// As [`rcsf_humanoid::Humanoid::doubles`] gives them.
     doubles: Vec<(NodeId, NodeId)>,
     /// The rest pose, from which nodes above the hips keep their places.
     rest: Kinematics,
@@ -90,16 +87,7 @@ impl Armature {
             bones.iter().map(|bone| bone.node),
         );
         rest.update(&rest_locals);
-        let is_double = |bone: &&Bone| {
-            bone.writes[1]
-                && body.role(bone.node).is_none()
-                && body.followers().iter().all(|follower| follower.node != bone.node)
-                && bone.offset.position.length() * t_pose[bone.anchor.unwrap_or(bone.node)].scale.abs()
-                    < SAME_PLACE * body.limb_length(LimbKind::Leg)
-        };
-        let doubles =
-            bones.iter().filter(is_double).filter_map(|bone| Some((bone.node, bone.anchor?))).collect();
-        Ok(Self { bones, runs, doubles, rest })
+        Ok(Self { bones, runs, doubles: body.doubles().to_vec(), rest })
     }
 
     pub fn bones(&self) -> &[Bone] {
@@ -154,11 +142,6 @@ impl Armature {
             pose[double].rotation = rotation * pose[node].rotation.conjugate() * pose[double].rotation;
         }
         pose[node].rotation = rotation;
-    }
-
-    /// Whether a second skeleton stands on the body's.
-    pub fn has_doubles(&self) -> bool {
-        !self.doubles.is_empty()
     }
 
     /// Moves a bone and all that it carries.

@@ -90,7 +90,7 @@ impl Retargeter {
             .flat_map(|driver| driver.from)
             .chain(measured.map(|(_, found)| found.node));
         let source_base = view.to_target * source.body.stage().relative(&Placement::IDENTITY);
-        let twins = if options.alter_motion() || armature.has_doubles() {
+        let twins = if options.alter_motion() || !target.body.doubles().is_empty() {
             None
         } else {
             twins::twins(source, target)

@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Quat};
 use image::RgbImage;
-use rcsf_preview::{Settings, Side, Subject};
+use rcsf_preview::{Settings, Subject};
 use rcsf_scene::{Asset, Node, NodeId, NodeKind, Target, Transform};
+use rcsf_skeleton::Side;
 
 use crate::fixtures::*;
 

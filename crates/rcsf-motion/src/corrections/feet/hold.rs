@@ -144,12 +144,11 @@ impl Hold {
         self.slides |= firmness < 0.5;
         let released = if now == 0 { 1.0 } else { (1.0 - firmness) * step / (step + RELEASE) };
         self.wobble *= 1.0 - released;
-        let before = self.offset.length();
+        // An offset that a belt's limit finds too large is let go gradually.
+        let easing = self.offset.length() * (1.0 - step / (step + RELEASE));
         self.offset += firmness * (followed - own) + released * (landing - self.offset);
         let farthest = FARTHEST[usize::from(sample.contact.on_belt)] * self.leg;
-        self.offset = self.offset.clamp_length_max(
-            farthest.max(before * (1.0 - step / (step + RELEASE))).min(FARTHEST[0] * self.leg),
-        );
+        self.offset = self.offset.clamp_length_max(farthest.max(easing));
 
         let ([source, own], [source_before, own_before]) =
             (sample.clearances, window[now.saturating_sub(1)].feet[self.side].clearances);
