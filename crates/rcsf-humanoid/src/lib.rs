@@ -10,6 +10,7 @@ mod map;
 mod names;
 mod parts;
 mod posing;
+pub mod rules;
 mod search;
 mod space;
 mod survey;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::DAffine3;
 
 use crate::{
-    Clip, Expression, Image, Material, Mesh, MeshId, NodeId, Sampler, SkinId, SourceSpace, Texture, Transform,
+    Avatar, Bone, Clip, Expression, Image, Material, Mesh, MeshId, NodeId, Sampler, SkinId, SourceSpace,
+    Texture, Transform,
 };
 
 /// The glTF JSON of an item that has no typed field: `extras`, extensions and unknown keys.
@@ -43,6 +44,8 @@ pub struct Asset {
     pub declared_map: Option<DeclaredMap>,
     /// The facial expressions that the file itself states. Their JSON stays in `extra`, and is what is written.
     pub expressions: Vec<Expression>,
+    /// Its VRM data, once that is taken out of `extra` to be edited.
+    pub avatar: Option<Avatar>,
     /// Binary data that only unread JSON refers to.
     pub carried: Carried,
     /// The rest of the file's top level: cameras, VRM data, the `asset` object and so on.
@@ -75,7 +78,8 @@ impl Asset {
 
     /// For each node, whether it is a bone or a joint of some skin.
     pub fn joint_flags(&self) -> Vec<bool> {
-        let mut flags: Vec<bool> = self.nodes.iter().map(|node| node.kind == NodeKind::Bone).collect();
+        let mut flags: Vec<bool> =
+            self.nodes.iter().map(|node| node.kind == NodeKind::Bone || node.bone.is_some()).collect();
         for &joint in self.skins.iter().flat_map(|skin| &skin.joints) {
             flags[joint] = true;
         }
@@ -93,6 +97,8 @@ pub enum NodeKind {
     Bone,
     /// The far end of its parent's bone, which cannot be animated: BVH's `End Site`.
     EndSite,
+    /// What is left of a node that an edit took out, which only keeps the numbering.
+    Retired,
 }
 
 /// A place in the hierarchy.
@@ -112,6 +118,8 @@ pub struct Node {
     pub skin: Option<SkinId>,
     /// Resting morph weights. Empty means the mesh's own.
     pub morph_weights: Vec<f32>,
+    /// Its length and connection, where the file marks it as a bone.
+    pub bone: Option<Bone>,
     /// Unread JSON, such as a camera.
     pub extra: Extra,
 }

@@ -55,6 +55,40 @@ impl Asset {
     }
 }
 
+impl Vertices {
+    /// Skins the vertices for good, with their normals, tangents and morph targets. `palette` holds each slot's
+    /// matrix, and `rigid` moves the vertices that have no weights.
+    pub(crate) fn bake(&mut self, palette: &[Affine3A], rigid: Affine3A) {
+        let matrices: Vec<Affine3A> =
+            (0..self.positions.len()).map(|vertex| blend(palette, self, vertex).unwrap_or(rigid)).collect();
+        self.positions.iter_mut().zip(&matrices).for_each(|(v, matrix)| *v = matrix.transform_point3(*v));
+        // Each direction's matrix also brings it back to unit length, so that a morph's change stays in proportion.
+        let redirect = |direction: &mut Vec3, matrix: Mat3A| {
+            let length = (matrix * *direction).length();
+            let matrix = if length.is_normal() { matrix / length } else { Mat3A::IDENTITY };
+            *direction = matrix * *direction;
+            matrix
+        };
+        let normals = self.normals.iter_mut().zip(&matrices);
+        let for_normals: Vec<Mat3A> =
+            normals.map(|(normal, m)| redirect(normal, normal_matrix(m.matrix3))).collect();
+        let for_tangents = self.tangents.iter_mut().zip(&matrices).map(|(tangent, m)| {
+            let mut direction = tangent.truncate();
+            let matrix = redirect(&mut direction, m.matrix3);
+            *tangent = direction.extend(tangent.w * m.matrix3.determinant().signum());
+            matrix
+        });
+        let for_tangents: Vec<Mat3A> = for_tangents.collect();
+        let for_positions: Vec<Mat3A> = matrices.iter().map(|matrix| matrix.matrix3).collect();
+        for morph in &mut self.morphs {
+            let lists = [&mut morph.positions, &mut morph.normals, &mut morph.tangents];
+            for (deltas, matrices) in lists.into_iter().zip([&for_positions, &for_normals, &for_tangents]) {
+                deltas.iter_mut().zip(matrices).for_each(|(delta, matrix)| *delta = *matrix * *delta);
+            }
+        }
+    }
+}
+
 /// The weighted mean of a vertex's matrices, if it has any.
 fn blend(palette: &[Affine3A], vertices: &Vertices, vertex: usize) -> Option<Affine3A> {
     if palette.is_empty() {

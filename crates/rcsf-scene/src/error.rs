@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The work needs a humanoid, and none was found.
     NoHumanoid,
+    /// The character lacks joints that a standard demands.
+    MissingJoints,
     /// The work needs a clip, and none was found.
     NoMotion,
     /// An option or a joint map cannot be used as given.
@@ -77,6 +79,13 @@ impl Error {
     pub fn at(mut self, place: impl fmt::Display) -> Self {
         self.0.place.get_or_insert_with(|| place.to_string());
         self
+    }
+
+    /// Names the line of `text` that holds the byte at `offset`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn at_offset(self, text: &str, offset: usize) -> Self {
+        self.at(format_args!("line {}", text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1))
     }
 
     /// Says what to try, as a sentence with no full stop.

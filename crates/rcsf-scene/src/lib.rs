@@ -4,9 +4,12 @@
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
 mod asset;
+mod avatar;
+mod bone;
 mod budget;
 mod clip;
 mod deform;
+mod edit;
 mod error;
 mod expression;
 mod hierarchy;
@@ -19,11 +22,15 @@ mod report;
 mod soundness;
 mod space;
 mod transform;
+mod weights;
 
 pub use asset::{Asset, Carried, CarriedAccessor, DeclaredMap, Extra, Node, NodeKind, Scene, Skin};
+pub use avatar::*;
+pub use bone::Bone;
 pub use budget::{Budget, Cancel, Limit, Progress};
 pub use clip::{Clip, Interpolation, Target, Track};
 pub use deform::Surface;
+pub use edit::{Bake, Edit, Moved};
 pub use error::{Error, ErrorKind, Result};
 pub use expression::{Expression, ExpressionShape};
 pub use hierarchy::Hierarchy;

@@ -1,6 +1,6 @@
 //! An Asset's state at one instant.
 
-use crate::{Asset, Clip, Target, Transform};
+use crate::{Asset, Clip, Target, Track, Transform};
 
 /// Every node's local transform and morph weights.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,17 +32,25 @@ impl Asset {
         let mut pose = self.rest_pose();
         for track in &clip.tracks {
             match track.target {
-                Target::Translation(node) => {
-                    pose.locals[node].translation = track.sample_vec3(time).as_dvec3()
+                Target::Translation(node) | Target::Rotation(node) | Target::Scale(node) => {
+                    track.apply(time, &mut pose.locals[node]);
                 }
-                Target::Rotation(node) => {
-                    pose.locals[node].rotation = track.sample_quat(time).as_dquat().normalize()
-                }
-                Target::Scale(node) => pose.locals[node].scale = track.sample_vec3(time).as_dvec3(),
                 Target::MorphWeights(node) => track.sample(time, &mut pose.morph_weights[node]),
                 Target::Other { .. } => {}
             }
         }
         pose
+    }
+}
+
+impl Track {
+    /// Sets the part of a local transform that it animates, if any, to its value at `time`.
+    pub fn apply(&self, time: f32, local: &mut Transform) {
+        match self.target {
+            Target::Translation(_) => local.translation = self.sample_vec3(time).as_dvec3(),
+            Target::Rotation(_) => local.rotation = self.sample_quat(time).as_dquat().normalize(),
+            Target::Scale(_) => local.scale = self.sample_vec3(time).as_dvec3(),
+            Target::MorphWeights(_) | Target::Other { .. } => {}
+        }
     }
 }

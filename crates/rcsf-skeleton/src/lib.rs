@@ -8,9 +8,11 @@ mod face;
 mod joint;
 mod known;
 mod name;
+mod standard;
 mod tree;
 
 pub use face::FaceShape;
 pub use joint::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Segment, Side};
 pub use known::KnownRig;
 pub use name::NotAJoint;
+pub use standard::{Axes, JointKind, Standard, StandardJoint, toml_string};

@@ -122,6 +122,15 @@ impl FromStr for Joint {
     }
 }
 
+impl Joint {
+    /// Reads a name that a user typed: any of the grammar, or one of the 98 named joints in any letter case.
+    #[doc(hidden)]
+    pub fn in_any_case(text: &str) -> Result<Self, NotAJoint> {
+        let named = || Self::named().into_iter().find(|joint| joint.to_string().eq_ignore_ascii_case(text));
+        text.parse().or_else(|error| named().ok_or(error))
+    }
+}
+
 impl fmt::Display for Joint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = |number: u16| if number == 0 { String::new() } else { number.to_string() };

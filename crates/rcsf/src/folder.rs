@@ -80,3 +80,8 @@ impl Resolver for Folder<'_> {
 pub(crate) fn parent_folder(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
+
+/// Reads a text file of ours, with or without a byte-order mark.
+pub(crate) fn read_text(path: &Path, budget: &Budget) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_file(path, budget)?).0.into_owned())
+}

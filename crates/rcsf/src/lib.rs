@@ -23,6 +23,7 @@
 
 mod asset;
 mod compare;
+mod convert;
 mod folder;
 mod inspect;
 mod live;
@@ -32,9 +33,15 @@ mod positions;
 mod preview;
 mod retarget;
 mod save;
+mod skeleton_bone;
+mod standard;
+mod standards;
+mod validate;
+mod vrm;
 
 pub use asset::Asset;
 pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
+pub use convert::{ConvertOptions, convert};
 /// The vectors and quaternions in a [`Transform`].
 pub use glam;
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
@@ -55,3 +62,8 @@ pub use rcsf_scene::{
 pub use rcsf_skeleton::{Joint, NotAJoint, Side};
 pub use retarget::{ClipReport, RetargetOptions, retarget};
 pub use save::{Output, SaveOptions};
+pub use skeleton_bone::*;
+pub use standard::Standard;
+pub use standards::*;
+pub use validate::*;
+pub use vrm::*;

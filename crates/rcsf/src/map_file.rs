@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rcsf_humanoid::JointMap;
 use rcsf_scene::{Budget, Error, ErrorKind, Result};
-use rcsf_skeleton::Joint;
+use rcsf_skeleton::{Joint, toml_string as quoted};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -27,8 +27,8 @@ struct MapFile {
 
 /// Reads a joint map from a TOML file.
 pub fn load_map(path: impl AsRef<Path>, budget: &Budget) -> Result<JointMap> {
-    let bytes = crate::folder::read_file(path.as_ref(), budget)?;
-    parse_map(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| error.in_file(path.as_ref().display()))
+    parse_map(&crate::folder::read_text(path.as_ref(), budget)?)
+        .map_err(|error| error.in_file(path.as_ref().display()))
 }
 
 /// Reads a joint map from TOML text.
@@ -39,10 +39,8 @@ pub fn load_map(path: impl AsRef<Path>, budget: &Budget) -> Result<JointMap> {
 /// assert_eq!(map.joints[&"LeftToes".parse().unwrap()], None);
 /// ```
 pub fn parse_map(text: &str) -> Result<JointMap> {
-    let invalid = |cause: String, offset: usize| {
-        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        Error::new(ErrorKind::InvalidOption, cause).at(format!("line {line}"))
-    };
+    let invalid =
+        |cause: String, offset: usize| Error::new(ErrorKind::InvalidOption, cause).at_offset(text, offset);
     let example = "See the map that `rcsf inspect` writes with --save-map";
     let file: MapFile = toml::from_str(text).map_err(|error| {
         invalid(error.message().trim().to_owned(), error.span().map_or(0, |span| span.start))
@@ -55,14 +53,8 @@ pub fn parse_map(text: &str) -> Result<JointMap> {
     let mut map = JointMap::default();
     map.pairs = file.pairs;
     for (name, node) in file.joints {
-        let in_any_case = || {
-            Joint::named().into_iter().find(|joint| joint.to_string().eq_ignore_ascii_case(name.get_ref()))
-        };
         let fault = |cause: String| invalid(cause, name.span().start).with_remedy(example);
-        let joint = name
-            .get_ref()
-            .parse()
-            .or_else(|error: crate::NotAJoint| in_any_case().ok_or_else(|| fault(error.to_string())))?;
+        let joint = Joint::in_any_case(name.get_ref()).map_err(|error| fault(error.to_string()))?;
         if map.joints.insert(joint, Some(node).filter(|node| !node.is_empty())).is_some() {
             return Err(fault(format!("{joint} is given twice")));
         }
@@ -77,7 +69,6 @@ impl Inspection {
             "# RCSF joint = the node's name, or \"#INDEX\". An empty name says that the rig has no such joint.\n\
              # A joint that is not listed is found automatically.\nversion = {VERSION}\n\n[joints]\n"
         );
-        let quoted = |name: &str| serde_json::Value::from(name).to_string().replace('\u{7f}', "\\u007f");
         for (joint, found) in &self.joints {
             _ = writeln!(
                 text,

@@ -36,6 +36,10 @@ pub enum Command {
     Retarget(Retarget),
     /// Write a file in another format
     Convert(Convert),
+    /// List every way in which a character breaks the rules of a standard
+    Validate(crate::validate::Validate),
+    /// List the standards, one's joints, or the mapping between two
+    Standards(crate::standards::Standards),
     /// Measure what B keeps of A's joints and motion
     Compare(crate::compare::Compare),
     /// Draw files side by side, as a PNG contact sheet or a GIF
@@ -51,6 +55,7 @@ impl Command {
                 (&args.motion[..], [Some(&args.onto), args.onto_map.as_ref()], &args.reading)
             }
             Self::Convert(args) => (from_ref(&args.input), [None, None], &args.reading),
+            Self::Validate(_) | Self::Standards(_) => return Vec::new(),
             Self::Compare(args) => (from_ref(&args.a), [Some(&args.b), args.b_map.as_ref()], &args.reading),
             Self::Preview(args) => (&args.file[..], [None, None], &args.reading),
         };
@@ -161,6 +166,8 @@ pub struct Convert {
     /// Keep only the clip of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     pub clip: Vec<String>,
+    #[command(flatten)]
+    pub converting: crate::converting::Converting,
     #[command(flatten)]
     pub reading: Reading,
 }

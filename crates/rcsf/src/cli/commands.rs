@@ -12,6 +12,7 @@ use crate::args::{self, Cli, Command, Reading};
 use crate::{compare, text};
 
 /// What a command has to say.
+#[derive(Default)]
 pub struct Done {
     /// For standard output.
     pub text: String,
@@ -19,11 +20,13 @@ pub struct Done {
     pub json: Value,
     /// For standard error.
     pub report: Report,
+    /// Whether the exit status is 1 all the same, as for a file that is not valid.
+    pub failed: bool,
 }
 
-struct Session {
-    budget: Budget,
-    saving: SaveOptions,
+pub struct Session {
+    pub budget: Budget,
+    pub saving: SaveOptions,
 }
 
 pub fn run(cli: &Cli) -> Result<Done> {
@@ -35,6 +38,8 @@ pub fn run(cli: &Cli) -> Result<Done> {
         Command::Inspect(args) => session.inspect(args),
         Command::Retarget(args) => session.retarget(args),
         Command::Convert(args) => session.convert(args),
+        Command::Validate(args) => args.run(&session),
+        Command::Standards(args) => args.run(&session),
         Command::Compare(args) => session.compare(args),
         Command::Preview(args) => session.preview(args),
     }
@@ -50,7 +55,7 @@ impl Session {
         if let Some(path) = &args.save_map {
             found.map_file().save(path, &self.saving)?;
         }
-        Ok(Done { text: text::inspection(&found), json: json!(found), report: found.report })
+        Ok(Done { text: text::inspection(&found), json: json!(found), report: found.report, failed: false })
     }
 
     fn retarget(&self, args: &args::Retarget) -> Result<Done> {
@@ -91,6 +96,7 @@ impl Session {
         if !args.clip.is_empty() {
             asset = asset.with_clips(&args.clip)?;
         }
+        let asset = rcsf::convert(&asset, &args.converting.options(self)?, &self.budget)?;
         self.save(
             asset.encode(&file_name(&args.output), &self.budget)?,
             &args.output,
@@ -102,7 +108,7 @@ impl Session {
         let a = self.load(&args.a, &self.reading(&args.reading)?)?;
         let b = self.load(&args.b, &self.load_options(args.b_map.as_deref(), args.b_unit, args.b_up)?)?;
         let found = rcsf::compare(&a, &b, &args.options(), &self.budget)?;
-        Ok(Done { text: compare::table(&found), json: json!(found), report: found.report })
+        Ok(Done { text: compare::table(&found), json: json!(found), report: found.report, failed: false })
     }
 
     fn preview(&self, args: &args::Preview) -> Result<Done> {
@@ -126,7 +132,7 @@ impl Session {
         Format::check_writable(&file_name(path)).map_err(|error| error.in_file(path.display()))
     }
 
-    fn reading(&self, reading: &Reading) -> Result<LoadOptions> {
+    pub fn reading(&self, reading: &Reading) -> Result<LoadOptions> {
         self.load_options(reading.map.as_deref(), reading.unit, reading.up)
     }
 
@@ -137,7 +143,7 @@ impl Session {
         Ok(options)
     }
 
-    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Asset> {
+    pub fn load(&self, path: &Path, options: &LoadOptions) -> Result<Asset> {
         if path == Path::new("mannequin") {
             Asset::mannequin().corrected(options, &self.budget)
         } else {
@@ -158,6 +164,6 @@ impl Session {
         let text = format!("wrote {}\n", text::printable(&paths.join(", ")));
         json["outputs"] = json!(paths);
         json["findings"] = json!(output.report.findings());
-        Ok(Done { text, json, report: output.report })
+        Ok(Done { text, json, report: output.report, failed: false })
     }
 }

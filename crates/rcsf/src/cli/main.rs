@@ -3,7 +3,12 @@
 mod args;
 mod commands;
 mod compare;
+mod converting;
+mod skeleton_bone;
+mod standards;
 mod text;
+mod validate;
+mod vrm;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -38,5 +43,5 @@ fn main() -> ExitCode {
     } else {
         _ = write!(std::io::stdout(), "{text}");
     }
-    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if outcome.is_ok_and(|done| !done.failed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,4 +1,4 @@
-//! `docs/report.md` lists what the sources can report, and nothing else.
+//! The manual lists what the sources can report, and nothing else.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,7 +6,14 @@ use std::path::Path;
 
 use rcsf::{Budget, Limit};
 
-const PAGE: &str = include_str!("../../../../docs/report.md");
+/// The pages that have tables of findings.
+const PAGES: [&str; 5] = [
+    include_str!("../../../../docs/report.md"),
+    include_str!("../../../../docs/converting.md"),
+    include_str!("../../../../docs/vrm.md"),
+    include_str!("../../../../docs/skeleton-bone.md"),
+    include_str!("../../../../docs/validating.md"),
+];
 const KINDS: [&str; 4] = ["assumed", "changed", "lost", "warning"];
 
 /// All the Rust below a folder, without its white space.
@@ -23,7 +30,7 @@ fn sources(folder: &Path) -> String {
 
 /// The first two cells of each table row.
 fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
-    PAGE.lines().filter_map(|line| {
+    PAGES.iter().flat_map(|page| page.lines()).filter_map(|line| {
         let mut cells = line.strip_prefix('|')?.split('|').map(|cell| cell.trim().trim_matches('`'));
         cells.next().zip(cells.next())
     })
@@ -48,7 +55,7 @@ fn the_page_lists_each_finding_code_once_with_its_kind() {
         listed.insert((code, kind));
     }
     assert!(reported.contains(&("texture-missing", "warning")), "the sources were found");
-    assert_eq!(Vec::from_iter(reported.difference(&listed)), [&("", ""); 0], "add these to docs/report.md");
+    assert_eq!(Vec::from_iter(reported.difference(&listed)), [&("", ""); 0], "add these to the manual");
     assert_eq!(Vec::from_iter(listed.difference(&reported)), [&("", ""); 0], "nothing reports these");
 }
 

@@ -9,4 +9,7 @@ mod inspect;
 mod json;
 mod main_uses;
 mod motion_flags;
+mod standards;
 mod terminal;
+mod validate;
+mod vrm;

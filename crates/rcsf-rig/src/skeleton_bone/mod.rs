@@ -1,0 +1,1 @@
+//! Makes an Asset meet `KHR_skeleton_bone`.

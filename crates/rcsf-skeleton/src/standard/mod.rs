@@ -1,0 +1,124 @@
+//! A skeleton standard as data: names, hierarchy, bone axes, facing and rest pose.
+//!
+//! Rotations and places are in *body space*, in which a body faces +Z with +Y up and its soles at 0, whatever
+//! way the standard has it face.
+
+mod built_in;
+mod table;
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::Joint;
+pub use table::toml_string;
+
+/// One skeleton that characters can be converted to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standard {
+    /// Such as `ue5`.
+    pub name: String,
+    /// Such as `Unreal Engine 5 mannequin`.
+    pub title: String,
+    /// Degrees about +Y from facing +Z.
+    pub heading: f64,
+    /// The point of the world that a body stands on, in metres.
+    pub origin: DVec3,
+    /// The axes of the joints that state none.
+    pub axes: Axes,
+    /// Whether its clips count on every joint, so that those which a character lacks are added.
+    pub complete: bool,
+    /// Whether hair, tails and other joints of a character's own may stay.
+    pub extras: bool,
+    /// Whether a character is put into its rest pose and bound there. Otherwise it keeps its own.
+    pub rebind: bool,
+    /// Whether every name of the RCSF grammar is one of its joints, beside those that it lists.
+    pub grammar: bool,
+    /// Whether its joints come from a statistical body model, which rcsf does not evaluate.
+    pub body_model: bool,
+    /// The most joints that may move one vertex.
+    pub influences: Option<usize>,
+    /// The standard in whose words its files carry a humanoid table: `vrm` or `vrm0`.
+    pub declares: Option<String>,
+    /// Each after its parent.
+    pub joints: Vec<StandardJoint>,
+}
+
+/// How a standard's joints are turned at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Axes {
+    /// RCSF's nominal frames, the same on every body.
+    #[default]
+    Rcsf,
+    /// RCSF's frames, with +Y aimed along each bone of the body.
+    Bone,
+    /// Not at all: every joint has the world's axes.
+    World,
+}
+
+/// What a row of a standard is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum JointKind {
+    /// A joint of the body, or one that goes with it.
+    #[default]
+    Joint,
+    /// The joint above the hips that carries the body over the floor.
+    Root,
+    /// A node that is no joint, such as Blender's `Armature`.
+    Node,
+}
+
+/// One row of a standard.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StandardJoint {
+    /// The standard's own name for it.
+    pub name: String,
+    /// Index of an earlier row.
+    pub parent: Option<usize>,
+    /// The RCSF joint that it is.
+    pub role: Option<Joint>,
+    /// Joint, root or plain node.
+    pub kind: JointKind,
+    /// Whether the standard demands it.
+    pub required: bool,
+    /// For an IK target, the joint whose place it marks.
+    pub follows: Option<Joint>,
+    /// Its place in the T-pose on the standard's own body, in metres. `None` means the built-in body's.
+    pub at: Option<DVec3>,
+    /// The turn from the T-pose to the standard's rest pose.
+    pub pose: DQuat,
+    /// Its world rotation at rest.
+    pub axes: DQuat,
+}
+
+impl Standard {
+    /// The turn from body space to the standard's world.
+    pub fn facing(&self) -> DQuat {
+        match self.heading.rem_euclid(360.0) {
+            // Exact, so that a half turn leaves no rounding in a file.
+            180.0 => DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0),
+            degrees => DQuat::from_rotation_y(degrees.to_radians()),
+        }
+    }
+
+    /// The index of the row that has a role.
+    pub fn row(&self, role: impl Into<Joint>) -> Option<usize> {
+        let role = Some(role.into());
+        self.joints.iter().position(|joint| joint.role == role)
+    }
+
+    /// A row, its parent, and so on up.
+    pub fn lineage(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(row), |&row| self.joints[row].parent)
+    }
+
+    /// The axes of a row that states none. Those of a row with no role are its parent's.
+    fn usual_axes(&self, joint: &StandardJoint) -> DQuat {
+        match (self.axes, joint.role) {
+            (Axes::World, _) => self.facing().conjugate(),
+            (_, Some(role)) => joint.pose * role.rest_rotation(),
+            (_, None) => joint.parent.map_or(DQuat::IDENTITY, |parent| self.joints[parent].axes),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! A skeleton standard: built in, read from a table, or taken from a character.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
+
+use crate::Output;
+
+/// A skeleton that characters can be converted to: names, hierarchy, bone axes, facing and rest pose.
+#[derive(Clone, Debug)]
+pub struct Standard {
+    pub(crate) table: Arc<rcsf_skeleton::Standard>,
+    /// What was assumed in reading it.
+    pub(crate) report: Report,
+    pub(crate) inputs: Vec<PathBuf>,
+}
+
+impl Standard {
+    fn new(table: rcsf_skeleton::Standard) -> Self {
+        Self { table: Arc::new(table), report: Report::default(), inputs: Vec::new() }
+    }
+
+    /// The name of every built-in standard.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        rcsf_skeleton::Standard::names()
+    }
+
+    /// A built-in standard, such as `vrm` or `ue5`.
+    pub fn named(name: &str) -> Result<Self> {
+        rcsf_skeleton::Standard::named(name).cloned().map(Self::new).ok_or_else(|| {
+            let names: Vec<&str> = Self::names().collect();
+            Error::new(ErrorKind::InvalidOption, format!("no standard is named {name:?}")).with_remedy(
+                format!("Give one of {}, a character's file, or a .toml table", names.join(", ")),
+            )
+        })
+    }
+
+    /// Reads a standard's table from TOML text.
+    pub fn parse(text: &str) -> Result<Self> {
+        rcsf_skeleton::Standard::parse(text).map(Self::new)
+    }
+
+    /// What `--to` takes: a built-in standard's name, a `.toml` table, or a character's file.
+    pub fn load(name_or_path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        let Some(extension) = path.extension() else { return Self::named(&path.to_string_lossy()) };
+        if !extension.eq_ignore_ascii_case("toml") {
+            return Self::named(&path.to_string_lossy());
+        }
+        let text = crate::folder::read_text(path, budget)?;
+        let standard = Self::parse(&text).map_err(|error| error.in_file(path.display()))?;
+        Ok(Self { inputs: vec![path.to_owned()], ..standard })
+    }
+
+    /// Its name, such as `ue5`. That of a character's skeleton is the character's file.
+    pub fn name(&self) -> &str {
+        &self.table.name
+    }
+
+    /// Its table as a TOML file, to edit and load again.
+    pub fn table_file(&self) -> Output {
+        Output::single(
+            "standard.toml",
+            self.table.to_table().into_bytes(),
+            self.report.clone(),
+            self.inputs.clone(),
+        )
+    }
+}

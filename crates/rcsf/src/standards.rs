@@ -1,0 +1,1 @@
+//! What the standards hold, and the mapping between any two.

@@ -1,0 +1,1 @@
+//! Lists every way in which a character breaks a profile's rules.

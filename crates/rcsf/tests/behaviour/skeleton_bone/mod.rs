@@ -1,0 +1,1 @@
+//! `KHR_skeleton_bone`.
