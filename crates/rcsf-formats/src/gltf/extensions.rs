@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use rcsf_scene::{Asset, Extra, Target};
+use rcsf_scene::{Asset, Extra, Target, Track};
 use serde_json::Value;
+
+use super::json::Fields;
 
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -11,11 +13,12 @@ pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_c
 pub(super) const DECODED: [&str; 4] = [DRACO, MESHOPT[0], MESHOPT[1], "KHR_mesh_quantization"];
 pub(super) const WEBP: &str = "EXT_texture_webp";
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+const POINTER: &str = "KHR_animation_pointer";
 
 /// The starts of the names of extensions that refer to no accessor and no buffer view.
 const WITHOUT_BINARY_DATA: [&str; 14] = [
     "VRM",
-    "KHR_animation_pointer",
+    POINTER,
     "KHR_lights_punctual",
     "KHR_materials_",
     "KHR_node_",
@@ -33,6 +36,38 @@ const WITHOUT_BINARY_DATA: [&str; 14] = [
 /// Whether an extension is known to refer to no accessor and no buffer view.
 pub(super) fn has_no_binary_data(name: &str) -> bool {
     WITHOUT_BINARY_DATA.iter().any(|start| name.starts_with(start))
+}
+
+/// The starts of the names of extensions that refer to no node and no skin.
+const WITHOUT_NODE_INDICES: [&str; 13] = [
+    "KHR_lights_punctual",
+    "KHR_materials_",
+    "KHR_node_",
+    "KHR_texture_",
+    "KHR_xmp",
+    "EXT_lights_",
+    "EXT_materials_",
+    "EXT_texture_",
+    INSTANCING,
+    "ADOBE_materials_",
+    "MSFT_packing_",
+    "MSFT_texture_dds",
+    "VRMC_materials_",
+];
+
+/// Whether the unread JSON is known to hold no index of a node or a skin, so that these may be renumbered.
+pub fn holds_no_node_index(asset: &Asset) -> bool {
+    let is_harmless = |name: &str| WITHOUT_NODE_INDICES.iter().any(|start| name.starts_with(start));
+    // An animation pointer is harmless unless it leads into the list of nodes.
+    let points_at_node = |track: &Track| match &track.target {
+        Target::Other { json, .. } => {
+            let pointer = json.extension(POINTER).and_then(|pointer| pointer.get("pointer")?.as_str());
+            json.contains_key("node") || pointer.is_some_and(|pointer| pointer.starts_with("/nodes/"))
+        }
+        _ => false,
+    };
+    occurring(asset).into_iter().all(|name| name == POINTER || is_harmless(name))
+        && !asset.clips.iter().flat_map(|clip| &clip.tracks).any(points_at_node)
 }
 
 /// The name of every extension that occurs in the unread JSON.

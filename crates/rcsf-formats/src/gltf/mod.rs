@@ -12,6 +12,7 @@ mod repair;
 mod vrm;
 mod write;
 
+pub use extensions::holds_no_node_index;
 pub(crate) use read::read;
 pub(crate) use write::{write_glb, write_gltf, write_vrm};
 
