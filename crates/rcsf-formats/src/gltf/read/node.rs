@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4};
 use rcsf_scene::{
-    Code, Error, Extra, Hierarchy, MeshId, Node, NodeId, Result, Scene, Skin, SkinId, Transform,
+    Bone, Code, Error, Extra, Hierarchy, MeshId, Node, NodeId, Result, Scene, Skin, SkinId, Transform,
 };
+use serde_json::Value;
 
 use super::accessor::Accessors;
 use crate::gltf::codes::Shape;
@@ -33,9 +34,21 @@ pub(super) fn node(mut json: Extra, repairs: &mut Repairs) -> Result<Node> {
         mesh: json.take_whole("mesh")?.map(MeshId),
         skin: json.take_whole("skin")?.map(SkinId),
         morph_weights: json.take_floats("weights")?,
+        bone: bone(&mut json),
         extra: json,
         ..Node::default()
     })
+}
+
+/// What has the wrong type is left unread, so that it can be named as a fault and is written as it came.
+fn bone(node: &mut Extra) -> Option<Bone> {
+    node.extension(Bone::EXTENSION)?;
+    let mut extra = node.within("extensions", |all| all.take_object(Bone::EXTENSION)).ok()??;
+    let length = extra.get("length").and_then(Value::as_f64);
+    let connected = extra.get("connected").and_then(Value::as_bool);
+    extra
+        .retain(|key, _| !(key == "length" && length.is_some() || key == "connected" && connected.is_some()));
+    Some(Bone { length, connected: connected == Some(true), states_connection: connected.is_some(), extra })
 }
 
 fn distinct(mut nodes: Vec<NodeId>, repairs: &mut Repairs) -> Vec<NodeId> {

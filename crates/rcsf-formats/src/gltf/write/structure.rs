@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use glam::{DAffine3, DMat4, Mat4};
-use rcsf_scene::{Asset, Code, Hierarchy, Node, NodeId, NodeKind, Scene, Skin, Transform};
+use rcsf_scene::{Asset, Bone, Code, Hierarchy, Node, NodeId, NodeKind, Scene, Skin, Transform};
 
 use super::binary::{Binary, Data, Usage};
 use super::item::Item;
@@ -150,6 +150,7 @@ impl Structure {
                 .maybe("mesh", mesh.map(|mesh| mesh.0))
                 .maybe("skin", skin.map(|skin| skin.0))
                 .list("weights", weights)
+                .maybe("extensions", node.bone.as_ref().map(|bone| extensions(node, bone)))
                 .and_unread(&node.extra)
         });
         nodes.collect()
@@ -171,6 +172,15 @@ impl Structure {
         });
         skins.collect()
     }
+}
+
+/// The extensions of a node that is marked as a bone.
+fn extensions(node: &Node, bone: &Bone) -> Item {
+    let connected = (bone.connected || bone.states_connection).then_some(bone.connected);
+    let own = Item::default().maybe("length", bone.length).maybe("connected", connected);
+    Item::default()
+        .with(Bone::EXTENSION, own.and_unread(&bone.extra))
+        .merge(node.extra.object("extensions"), &[])
 }
 
 /// A skin for each skeleton, bound at rest. glTF has no other way to say that a node is a bone, and without
