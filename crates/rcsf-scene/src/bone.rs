@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Asset, Extra};
+use crate::{Asset, Budget, Edit, Extra, NodeId, NodeKind, Result};
 
 /// A tail that leaves +Y by more than this share of the bone's length no longer lies on it.
 const OFF_AXIS: f64 = 1e-4;
@@ -38,5 +38,26 @@ impl Asset {
         let lists = ["extensionsUsed", "extensionsRequired"].map(|key| self.extra.get(key)?.as_array());
         lists.into_iter().flatten().flatten().any(|name| name == Bone::EXTENSION)
             || self.nodes.iter().any(|node| node.bone.is_some())
+    }
+
+    /// For formats that have no lengths: adds a leaf named `NAME_end` at each bone's tail, unless a child shows
+    /// the length already. The leaves are the last nodes.
+    pub fn with_end_markers(self, budget: &Budget) -> Result<Self> {
+        let unmarked_length = |node: NodeId| {
+            let length = self.nodes[node].bone.as_ref()?.length.filter(|&length| length > 0.0)?;
+            let mut heights = self.nodes[node].children.iter().map(|&child| self.nodes[child].rest.translation.y);
+            heights.all(|height| (height - length).abs() > OFF_AXIS * length).then_some((node, length))
+        };
+        let tails: Vec<(NodeId, f64)> = self.node_ids().filter_map(unmarked_length).collect();
+        if tails.is_empty() {
+            return Ok(self);
+        }
+        let mut edit = Edit::new(self)?;
+        for (bone, length) in tails {
+            let name = format!("{}_end", edit.asset().node_label(bone));
+            let marker = edit.add(&name, NodeKind::EndSite, Some(bone));
+            edit.reframe(marker, edit.frame(bone) * DAffine3::from_translation(DVec3::Y * length));
+        }
+        edit.apply(budget)
     }
 }

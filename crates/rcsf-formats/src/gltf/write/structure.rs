@@ -42,7 +42,7 @@ impl Structure {
             structure.root_skins(hierarchy, repairs);
             structure.separate_joints(repairs);
         }
-        structure.fill_empty_skins(repairs);
+        structure.fill_empty_skins(asset.uses_skeleton_bone(), repairs);
         structure
     }
 
@@ -100,8 +100,9 @@ impl Structure {
         self.skins = skins;
     }
 
-    /// A skin with no joints gets one outside every scene, and no node uses it.
-    fn fill_empty_skins(&mut self, repairs: &mut Repairs) {
+    /// A skin with no joints gets one outside every scene, and no node uses it. `KHR_skeleton_bone` has every
+    /// skin name a root.
+    fn fill_empty_skins(&mut self, needs_root: bool, repairs: &mut Repairs) {
         for node in &mut self.nodes {
             node.skin = node.skin.filter(|&skin| !self.skins[skin].joints.is_empty());
         }
@@ -109,8 +110,9 @@ impl Structure {
             if self.skins[skin].joints.is_empty() {
                 let (joints, inverse_binds) =
                     (vec![self.add_node(String::new(), Vec::new())], vec![DAffine3::IDENTITY]);
+                let skeleton = needs_root.then(|| self.add_node(String::new(), joints.clone()));
                 self.skins[skin] =
-                    Skin { joints, inverse_binds, skeleton: None, ..std::mem::take(&mut self.skins[skin]) };
+                    Skin { joints, inverse_binds, skeleton, ..std::mem::take(&mut self.skins[skin]) };
                 repairs.count(&PLACEHOLDER, 1);
             }
         }
@@ -201,7 +203,9 @@ fn armatures(asset: &Asset, hierarchy: &Hierarchy) -> Vec<Skin> {
         let below = hierarchy.subtree(node).iter().copied();
         let joints: Vec<NodeId> = below.filter(|&joint| asset.nodes[joint].kind != NodeKind::Plain).collect();
         let inverse_binds = joints.iter().map(inverse_bind).collect();
-        skins.push(Skin { joints, inverse_binds, skeleton: Some(node), ..Skin::default() });
+        // `KHR_skeleton_bone`'s root is the node above the marked bones.
+        let skeleton = hierarchy.lineage(node).find(|&top| asset.nodes[top].bone.is_none()).or(Some(node));
+        skins.push(Skin { joints, inverse_binds, skeleton, ..Skin::default() });
     }
     skins
 }
