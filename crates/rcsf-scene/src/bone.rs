@@ -45,7 +45,8 @@ impl Asset {
     pub fn with_end_markers(self, budget: &Budget) -> Result<Self> {
         let unmarked_length = |node: NodeId| {
             let length = self.nodes[node].bone.as_ref()?.length.filter(|&length| length > 0.0)?;
-            let mut heights = self.nodes[node].children.iter().map(|&child| self.nodes[child].rest.translation.y);
+            let mut heights =
+                self.nodes[node].children.iter().map(|&child| self.nodes[child].rest.translation.y);
             heights.all(|height| (height - length).abs() > OFF_AXIS * length).then_some((node, length))
         };
         let tails: Vec<(NodeId, f64)> = self.node_ids().filter_map(unmarked_length).collect();

@@ -17,6 +17,8 @@ pub enum FindingKind {
     Lost,
     /// The input is faulty or doubtful: look at the result.
     Warning,
+    /// The input breaks a rule that it must keep. Only validation finds these.
+    Error,
 }
 
 impl fmt::Display for FindingKind {
@@ -26,6 +28,7 @@ impl fmt::Display for FindingKind {
             Self::Changed => "changed",
             Self::Lost => "lost",
             Self::Warning => "warning",
+            Self::Error => "error",
         })
     }
 }
@@ -53,6 +56,21 @@ impl Code {
     /// A code of [`FindingKind::Warning`].
     pub const fn warning(name: &'static str) -> Self {
         Self(FindingKind::Warning, name)
+    }
+
+    /// A code of [`FindingKind::Error`].
+    pub const fn error(name: &'static str) -> Self {
+        Self(FindingKind::Error, name)
+    }
+
+    /// Its kind.
+    pub const fn kind(self) -> FindingKind {
+        self.0
+    }
+
+    /// Its name.
+    pub const fn name(self) -> &'static str {
+        self.1
     }
 }
 

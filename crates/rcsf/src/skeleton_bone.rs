@@ -20,12 +20,22 @@ pub struct BoneOptions {
 }
 
 /// The last step of every conversion. `by_default` says that the standard is RCSF, which has the extension unless it is turned off.
-pub(crate) fn finish(asset: &mut Asset, options: &BoneOptions, by_default: bool, budget: &Budget) -> Result<()> {
+pub(crate) fn finish(
+    asset: &mut Asset,
+    options: &BoneOptions,
+    by_default: bool,
+    budget: &Budget,
+) -> Result<()> {
     finish_for(asset, options, Standard::named("rcsf").filter(|_| by_default), budget)
 }
 
 /// The last step of a conversion `to` a standard, or of one that keeps the skeleton.
-pub(crate) fn finish_for(asset: &mut Asset, options: &BoneOptions, to: Option<&Standard>, budget: &Budget) -> Result<()> {
+pub(crate) fn finish_for(
+    asset: &mut Asset,
+    options: &BoneOptions,
+    to: Option<&Standard>,
+    budget: &Budget,
+) -> Result<()> {
     let has_it = asset.scene.uses_skeleton_bone();
     if has_it {
         skeleton_bone::declare(&mut asset.scene);
@@ -58,7 +68,8 @@ pub(crate) fn finish_for(asset: &mut Asset, options: &BoneOptions, to: Option<&S
 
 fn known(asset: &Asset, to: Option<&Standard>, keeps_all: bool, budget: &Budget) -> Result<Known> {
     let scene = &asset.scene;
-    let listed: HashSet<&str> = to.iter().flat_map(|to| &to.joints).map(|joint| joint.name.as_str()).collect();
+    let listed: HashSet<&str> =
+        to.iter().flat_map(|to| &to.joints).map(|joint| joint.name.as_str()).collect();
     let kept = scene.node_ids().filter(|&node| keeps_all || listed.contains(scene.nodes[node].name.as_str()));
     let mut known = Known { joints: Vec::new(), kept: kept.collect(), is_converted: to.is_some() };
     if !scene.joint_flags().contains(&true) {

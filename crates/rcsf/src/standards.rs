@@ -135,8 +135,13 @@ impl Standard {
     pub fn mapping_to(&self, other: &Self) -> Mapping {
         let (from, to) = (spelled_out(&self.table, &other.table), spelled_out(&other.table, &self.table));
         let (forth, back) = partners(&from, &to);
-        let own = from.joints.iter().zip(&forth).map(|(row, partner)| (Some(row), partner.map(|at| &to.joints[at])));
-        let added = to.joints.iter().zip(&back).filter(|pair| pair.1.is_none()).map(|pair| (None, Some(pair.0)));
+        let own = from
+            .joints
+            .iter()
+            .zip(&forth)
+            .map(|(row, partner)| (Some(row), partner.map(|at| &to.joints[at])));
+        let added =
+            to.joints.iter().zip(&back).filter(|pair| pair.1.is_none()).map(|pair| (None, Some(pair.0)));
         let joints = own.chain(added).filter_map(|(a, b)| {
             let role = a.or(b).filter(|row| row.kind != JointKind::Node)?.role;
             let name = |row: &StandardJoint| row.name.clone();
@@ -174,7 +179,8 @@ fn partners(from: &Table, to: &Table) -> (Vec<Option<usize>>, Vec<Option<usize>>
     for (index, row) in to.joints.iter().enumerate().rev() {
         unpaired.entry(identity(row)).or_default().push(index);
     }
-    let forth: Vec<Option<usize>> = from.joints.iter().map(|row| unpaired.get_mut(&identity(row))?.pop()).collect();
+    let forth: Vec<Option<usize>> =
+        from.joints.iter().map(|row| unpaired.get_mut(&identity(row))?.pop()).collect();
     let mut back = vec![None; to.joints.len()];
     for (index, partner) in forth.iter().enumerate() {
         partner.inspect(|&partner| back[partner] = Some(index));
@@ -209,7 +215,8 @@ fn tier(from: &Table, to: &Table, forth: &[Option<usize>], back: &[Option<usize>
         }
     };
     // A root above the hips, and the IK targets beside them, are no part of the body.
-    let is_below_hips = |&(row, _): &(usize, usize)| from.joints[row].role.is_some_and(|role| role != Part::Hips.into());
+    let is_below_hips =
+        |&(row, _): &(usize, usize)| from.joints[row].role.is_some_and(|role| role != Part::Hips.into());
     let pairs = forth.iter().enumerate().filter_map(|(a, &b)| Some((a, b?)));
     pairs.filter(is_below_hips).map(tier_of).max().unwrap_or(Tier::StructuralAlignment)
 }

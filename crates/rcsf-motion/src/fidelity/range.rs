@@ -2,12 +2,17 @@
 
 use glam::{DQuat, DVec3};
 use rcsf_humanoid::Humanoid;
-use rcsf_scene::NodeId;
+use rcsf_scene::{Budget, Clip, NodeId, Result};
 use rcsf_skeleton::{Extremity, Finger, Joint, Part, Segment, Side};
 use serde::Serialize;
 
+use super::Coverage;
+use super::frames::Frames;
+use super::performer::{Performer, motion_start};
 use super::roles::{chains, leader};
 use super::tally::figure;
+use crate::Rig;
+use crate::clip::FRAMES_PER_CHECKPOINT;
 
 /// Degrees allowed beyond each limit. The limits are typical, athletes pass them, and a rig's T-pose is not
 /// quite the anatomist's.
@@ -106,7 +111,7 @@ pub struct RangeFigures {
     pub frames: usize,
     /// Their share of the measured frames.
     pub frames_pct: Option<f64>,
-    /// Up to three joints, the one that is outside most often first.
+    /// The joint that is outside most often first. A comparison names up to three.
     pub joints: Vec<Offender>,
 }
 
@@ -120,6 +125,24 @@ pub struct Offender {
     pub frames: usize,
     /// The farthest that it goes past its limit and the margin.
     pub worst_excess_deg: f64,
+}
+
+impl RangeFigures {
+    /// Measures every frame of a body's own clip, and names every joint that leaves its range.
+    #[doc(hidden)]
+    pub fn of(rig: Rig<'_>, clip: &Clip, budget: &Budget) -> Result<Self> {
+        let start = motion_start(rig, clip);
+        let frames = Frames::shared([clip; 2], [start; 2]);
+        let (mut performer, mut range) = (Performer::new(rig, clip, start), Range::new(rig.body));
+        for (done, offset) in frames.runs(Coverage::EveryFrame).into_iter().flatten().enumerate() {
+            if done % FRAMES_PER_CHECKPOINT == 0 {
+                budget.checkpoint("validating", done, frames.count)?;
+            }
+            performer.seek(offset);
+            range.add(performer.turns());
+        }
+        Ok(range.all_figures())
+    }
 }
 
 struct Watched {
@@ -165,12 +188,18 @@ impl Range {
         self.outside += usize::from(any);
     }
 
+    /// The figures, with only the worst few joints.
     pub fn figures(self) -> RangeFigures {
+        let mut figures = self.all_figures();
+        figures.joints.truncate(OFFENDERS);
+        figures
+    }
+
+    fn all_figures(self) -> RangeFigures {
         let records = self.joints.into_iter().map(|watched| watched.record);
         let mut joints: Vec<Offender> = records.filter(|record| record.frames > 0).collect();
         joints
             .sort_by(|a, b| b.frames.cmp(&a.frames).then(b.worst_excess_deg.total_cmp(&a.worst_excess_deg)));
-        joints.truncate(OFFENDERS);
         joints
             .iter_mut()
             .for_each(|joint| joint.worst_excess_deg = figure(joint.worst_excess_deg).unwrap_or_default());

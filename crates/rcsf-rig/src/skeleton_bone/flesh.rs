@@ -32,9 +32,10 @@ pub(super) fn extents(
             budget.check(Limit::Vertices, measured)?;
             for (vertex, position) in vertices.positions.iter().enumerate() {
                 let heaviest = vertices.influences_of(vertex).max_by(|a, b| a.1.total_cmp(&b.1));
-                let skinned = node.skin.zip(heaviest).and_then(|(skin, (slot, _))| -> Option<(NodeId, DAffine3)> {
-                    Some((*asset.skins[skin].joints.get(slot)?, asset.skins[skin].inverse_binds[slot]))
-                });
+                let skinned =
+                    node.skin.zip(heaviest).and_then(|(skin, (slot, _))| -> Option<(NodeId, DAffine3)> {
+                        Some((*asset.skins[skin].joints.get(slot)?, asset.skins[skin].inverse_binds[slot]))
+                    });
                 let (bone, into_bone) = skinned.unwrap_or(rigid);
                 let point = into_bone.transform_point3(position.as_dvec3());
                 let extent = extents[bone].get_or_insert(Extent { low: point, high: point });

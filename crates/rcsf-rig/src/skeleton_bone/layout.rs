@@ -42,7 +42,8 @@ impl Layout {
             }
         }
         // Beside skins, bones that are connected with none of them would form a skeleton that nothing names.
-        let named: HashSet<Root> = asset.skins.iter().filter_map(|skin| roots[*skin.joints.first()?]).collect();
+        let named: HashSet<Root> =
+            asset.skins.iter().filter_map(|skin| roots[*skin.joints.first()?]).collect();
         if !named.is_empty() {
             let marked = asset.node_ids().filter(|&node| asset.nodes[node].bone.is_some());
             let wanted: HashSet<Root> = marked.filter_map(|node| roots[node]).chain(named).collect();
@@ -96,8 +97,9 @@ fn guess(asset: &Asset, hierarchy: &Hierarchy, body: &[NodeId]) -> Vec<bool> {
     body.iter().for_each(|&joint| is_bone[joint] = true);
     if body.is_empty() {
         let targets = asset.clips.iter().flat_map(|clip| &clip.tracks).map(|track| &track.target);
-        let turned: HashSet<NodeId> =
-            targets.filter_map(|target| target.node().filter(|&node| *target == Target::Rotation(node))).collect();
+        let turned: HashSet<NodeId> = targets
+            .filter_map(|target| target.node().filter(|&node| *target == Target::Rotation(node)))
+            .collect();
         for &node in &turned {
             if let Some(parent) = hierarchy.parent(node).filter(|parent| turned.contains(parent)) {
                 (is_bone[node], is_bone[parent]) = (true, true);

@@ -44,12 +44,16 @@ pub(super) fn marks(
     let (mut lengths, mut is_marker) = (vec![None; asset.nodes.len()], vec![false; asset.nodes.len()]);
     for &marker in markers {
         is_marker[marker] = true;
-        hierarchy.parent(marker).inspect(|&bone| lengths[bone] = Some(asset.nodes[marker].rest.translation.y));
+        hierarchy
+            .parent(marker)
+            .inspect(|&bone| lengths[bone] = Some(asset.nodes[marker].rest.translation.y));
     }
     for bone in layout.bones() {
-        let children = hierarchy.children(bone).filter(|&child| layout.is_bone(child) || is_end(&asset.nodes[child]));
+        let children =
+            hierarchy.children(bone).filter(|&child| layout.is_bone(child) || is_end(&asset.nodes[child]));
         let children: Vec<DVec3> = children.map(|child| asset.nodes[child].rest.translation).collect();
-        let stated = asset.nodes[bone].bone.as_ref().and_then(|bone| bone.length).filter(|&length| length >= 0.0);
+        let stated =
+            asset.nodes[bone].bone.as_ref().and_then(|bone| bone.length).filter(|&length| length >= 0.0);
         lengths[bone] = lengths[bone]
             .or(stated.filter(|_| !is_stale))
             .or_else(|| to_child(&children))

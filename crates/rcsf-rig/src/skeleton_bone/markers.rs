@@ -41,7 +41,14 @@ pub(super) fn find(
         let stated = asset.nodes[parent].bone.as_ref().and_then(|bone| bone.length);
         let agrees = stated.is_none_or(|length| (length - tail.y).abs() <= tolerance(length));
         let is_idle = !motion.changes[id] && !needed.contains(&id);
-        if is_leaf && is_bare && is_on_axis && agrees && is_idle && marker_of[parent].is_none() && is_end(node) {
+        if is_leaf
+            && is_bare
+            && is_on_axis
+            && agrees
+            && is_idle
+            && marker_of[parent].is_none()
+            && is_end(node)
+        {
             marker_of[parent] = Some(id);
             markers.push(id);
         }

@@ -67,7 +67,12 @@ pub fn repair(asset: Asset, known: &Known, budget: &Budget, report: &mut Report)
 }
 
 /// The Asset with an `_end` leaf at each tail that no child marks. Lengths that it does not state are measured.
-pub fn add_end_markers(mut asset: Asset, known: &Known, budget: &Budget, report: &mut Report) -> Result<Asset> {
+pub fn add_end_markers(
+    mut asset: Asset,
+    known: &Known,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<Asset> {
     let hierarchy = Hierarchy::new(&asset.nodes)?;
     let layout = Layout::new(&asset, &hierarchy, &known.joints);
     let marks = lengths::marks(&asset, &hierarchy, &layout, &Motion::new(&asset), &[], false, budget)?;

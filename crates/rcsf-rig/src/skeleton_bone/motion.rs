@@ -25,7 +25,8 @@ impl Motion {
                 motion.changes[node] = true;
                 motion.slides[node] |= property == "translation";
                 motion.restates[node] |= animates_extension(track);
-            } else if let Some(node) = track.target.node().filter(|&node| !stays_at_rest(asset, node, track)) {
+            } else if let Some(node) = track.target.node().filter(|&node| !stays_at_rest(asset, node, track))
+            {
                 motion.changes[node] = true;
                 motion.slides[node] |= track.target == Target::Translation(node);
             }
@@ -43,14 +44,18 @@ fn pointer(track: &Track) -> Option<(NodeId, &str)> {
 }
 
 pub(super) fn animates_extension(track: &Track) -> bool {
-    pointer(track).is_some_and(|(_, property)| property.split('/').take(2).eq(["extensions", Bone::EXTENSION]))
+    pointer(track)
+        .is_some_and(|(_, property)| property.split('/').take(2).eq(["extensions", Bone::EXTENSION]))
 }
 
 fn stays_at_rest(asset: &Asset, node: NodeId, track: &Track) -> bool {
     let rest = asset.nodes[node].rest;
     // A spline can leave its keys in between, and two points fix how far.
     let shares: &[f32] = if track.values_per_key() > 1 { &[1.0 / 3.0, 2.0 / 3.0] } else { &[] };
-    let between = track.times.windows(2).flat_map(|keys| shares.iter().map(|share| keys[0] + share * (keys[1] - keys[0])));
+    let between = track
+        .times
+        .windows(2)
+        .flat_map(|keys| shares.iter().map(|share| keys[0] + share * (keys[1] - keys[0])));
     track.times.iter().copied().chain(between).all(|time| {
         let mut local = rest;
         track.apply(time, &mut local);

@@ -30,12 +30,15 @@ pub(super) fn plan(
     let (mut unloaded, mut moved) = (0, 0);
     for node in nodes {
         let asset = edit.asset();
-        let root = asset.nodes[node].skin.filter(|_| asset.is_skinned(node)).and_then(|skin| skin_roots[skin]);
+        let root =
+            asset.nodes[node].skin.filter(|_| asset.is_skinned(node)).and_then(|skin| skin_roots[skin]);
         let is_astray = root.is_some_and(|root| hierarchy.parent(node) != Some(root));
         let mut holder = node;
         if layout.is_bone(node) || (is_astray && !asset.nodes[node].children.is_empty()) {
             let role = if asset.nodes[node].mesh.is_some() { "mesh" } else { "attachment" };
-            let Some(child) = edit.unload(node, &format!("{}_{role}", asset.node_label(node))) else { continue };
+            let Some(child) = edit.unload(node, &format!("{}_{role}", asset.node_label(node))) else {
+                continue;
+            };
             (holder, unloaded) = (child, unloaded + 1);
         }
         let Some(root) = root.filter(|&root| edit.parent(holder) != Some(root)) else { continue };
@@ -53,7 +56,8 @@ pub(super) fn plan(
         ("meshes, cameras and lights given nodes of their own", unloaded),
         ("skinned meshes moved under their skeleton's root", moved),
     ];
-    let changes = changes.iter().filter(|change| change.1 > 0).map(|(what, count)| format!("{what} ({count})"));
+    let changes =
+        changes.iter().filter(|change| change.1 > 0).map(|(what, count)| format!("{what} ({count})"));
     let changes = changes.collect::<Vec<_>>().join(", ");
     if !changes.is_empty() {
         report.add(RESTRUCTURED, format!("for KHR_skeleton_bone: {changes}"));

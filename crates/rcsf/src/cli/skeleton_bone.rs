@@ -19,7 +19,8 @@ pub struct Bones {
 impl Bones {
     pub fn options(&self) -> BoneOptions {
         let mut options = BoneOptions::default();
-        options.extension = (self.khr_skeleton_bone || self.no_khr_skeleton_bone).then_some(self.khr_skeleton_bone);
+        options.extension =
+            (self.khr_skeleton_bone || self.no_khr_skeleton_bone).then_some(self.khr_skeleton_bone);
         options.end_bones = self.end_bones;
         options
     }

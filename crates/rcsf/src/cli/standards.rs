@@ -30,7 +30,9 @@ pub struct Standards {
 
 impl Standards {
     pub fn run(&self, session: &Session) -> Result<Done> {
-        let load = |path: &Option<PathBuf>| path.as_ref().map(|path| Standard::load(path, &session.budget)).transpose();
+        let load = |path: &Option<PathBuf>| {
+            path.as_ref().map(|path| Standard::load(path, &session.budget)).transpose()
+        };
         let (a, b) = (load(&self.a)?, load(&self.b)?);
         let mut report = Report::default();
         a.iter().chain(&b).for_each(|standard| report.absorb(standard.table_file().report, standard.name()));
@@ -53,7 +55,8 @@ impl Standards {
 type Listing = (String, Table, Value);
 
 fn list() -> Result<Listing> {
-    let all = Standard::names().map(|name| Ok(Standard::named(name)?.summary())).collect::<Result<Vec<_>>>()?;
+    let all =
+        Standard::names().map(|name| Ok(Standard::named(name)?.summary())).collect::<Result<Vec<_>>>()?;
     let json = json!({ "standards": all });
     let table = Table::new(&["name", "joints", "with_role", "required", "title"], &json["standards"]);
     Ok((format!("{} standards", all.len()), table, json))
@@ -77,7 +80,11 @@ fn mapping(a: &Standard, b: &Standard, is_csv: bool) -> Listing {
         table.0.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
     }
     let paired = mapping.joints.iter().filter(|joint| joint.from.is_some() && joint.to.is_some()).count();
-    (format!("{} to {}: tier {}; {paired} joints in both", mapping.from, mapping.to, mapping.tier), table, json)
+    (
+        format!("{} to {}: tier {}; {paired} joints in both", mapping.from, mapping.to, mapping.tier),
+        table,
+        json,
+    )
 }
 
 /// Rows of printable cells, of which the first is the heading.
@@ -99,7 +106,8 @@ impl Table {
 
     fn text(&self) -> String {
         let width = |column: usize| self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..self.0[0].len()).map(|column| width(column).min(WIDEST_COLUMN)).collect();
+        let widths: Vec<usize> =
+            (0..self.0[0].len()).map(|column| width(column).min(WIDEST_COLUMN)).collect();
         let line = |row: &Vec<String>| {
             let cells = row.iter().map(|cell| if cell.is_empty() { "-" } else { cell });
             let line: String = cells.zip(&widths).map(|(cell, width)| format!("{cell:<width$}  ")).collect();
@@ -114,9 +122,11 @@ impl Table {
         };
         // Every cell is quoted, because some locales' spreadsheets also split at a semicolon.
         let mut bytes = Vec::new();
-        let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
+        let mut writer =
+            csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
         let written = self.0.iter().try_for_each(|row| writer.write_record(row.iter().map(inert)));
-        written.map_err(|error| Error::new(ErrorKind::Io, format!("the CSV could not be written: {error}")))?;
+        written
+            .map_err(|error| Error::new(ErrorKind::Io, format!("the CSV could not be written: {error}")))?;
         drop(writer);
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }

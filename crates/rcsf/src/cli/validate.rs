@@ -1,15 +1,52 @@
 //! The `validate` command.
 
-use clap::Args;
-use rcsf::Result;
+use std::path::PathBuf;
 
+use clap::Args;
+use rcsf::{FindingKind, Profile, Result, ValidateOptions, Validation};
+use serde_json::json;
+
+use crate::args::Reading;
 use crate::commands::{Done, Session};
+use crate::text::printable;
 
 #[derive(Args)]
-pub struct Validate {}
+pub struct Validate {
+    /// Any file that rcsf reads, or `mannequin`
+    file: PathBuf,
+    /// A standard's name, a .toml table, a character's file, or khr-skeleton-bone [default: a VRM's own version,
+    /// else rcsf]
+    #[arg(long = "as", value_name = "PROFILE")]
+    profile: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
 
 impl Validate {
-    pub fn run(&self, _session: &Session) -> Result<Done> {
-        Ok(Done::default())
+    pub fn run(&self, session: &Session) -> Result<Done> {
+        let mut options = ValidateOptions::default();
+        options.profile =
+            self.profile.as_ref().map(|name| Profile::load(name, &session.budget)).transpose()?;
+        let asset = session.load(&self.file, &session.reading(&self.reading)?)?;
+        let found = rcsf::validate(&asset, &options, &session.budget)?;
+        Ok(Done { text: text(&found), json: json!(found), failed: !found.valid, report: found.report })
     }
+}
+
+/// One line for each violation, and the verdict last, where a terminal leaves it in view.
+fn text(found: &Validation) -> String {
+    let count = |kind: FindingKind| match found.findings.iter().filter(|fault| fault.kind == kind).count() {
+        1 => format!("1 {kind}"),
+        count => format!("{count} {kind}s"),
+    };
+    let verdict = format!(
+        "{}: {} as {}, with {} and {}",
+        found.file,
+        if found.valid { "valid" } else { "not valid" },
+        found.profiles.join(" and "),
+        count(FindingKind::Error),
+        count(FindingKind::Warning),
+    );
+    let lines = found.findings.iter().map(ToString::to_string).chain([verdict]);
+    lines.map(|line| printable(&line) + "\n").collect()
 }

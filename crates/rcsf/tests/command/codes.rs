@@ -14,7 +14,7 @@ const PAGES: [&str; 5] = [
     include_str!("../../../../docs/skeleton-bone.md"),
     include_str!("../../../../docs/validating.md"),
 ];
-const KINDS: [&str; 4] = ["assumed", "changed", "lost", "warning"];
+const KINDS: [&str; 5] = ["assumed", "changed", "lost", "warning", "error"];
 
 /// All the Rust below a folder, without its white space.
 fn sources(folder: &Path) -> String {
