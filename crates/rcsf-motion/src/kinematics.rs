@@ -15,7 +15,7 @@ pub struct Kinematics {
 
 impl Kinematics {
     pub fn new(hierarchy: &Hierarchy, base: Placement, nodes: impl IntoIterator<Item = NodeId>) -> Self {
-        let needed = with_ancestors(hierarchy, nodes);
+        let needed = hierarchy.with_ancestors(nodes);
         let links = hierarchy
             .order()
             .iter()
@@ -36,17 +36,4 @@ impl Kinematics {
                 parent.map_or(self.base, |parent| self.world[parent]) * locals[node].placement();
         }
     }
-}
-
-/// For each node, whether it is one of `nodes` or an ancestor of one.
-pub fn with_ancestors(hierarchy: &Hierarchy, nodes: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
-    let mut needed = vec![false; hierarchy.order().len()];
-    for node in nodes {
-        for above in hierarchy.lineage(node) {
-            if std::mem::replace(&mut needed[above], true) {
-                break;
-            }
-        }
-    }
-    needed
 }

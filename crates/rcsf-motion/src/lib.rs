@@ -26,6 +26,6 @@ pub use options::{Corrections, RootMotion, TransferOptions};
 pub use pipeline::Pipeline;
 pub use positions::{JointPositions, solve_positions};
 pub use reduce::{Reduction, reduce_keys};
-pub use retargeter::Retargeter;
+pub use retargeter::{Retargeter, check_scales};
 pub use rig::Rig;
-pub use root_joint::add_root;
+pub use root_joint::{add_root, root_joint};

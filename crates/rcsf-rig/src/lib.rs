@@ -4,6 +4,11 @@
 
 pub mod avatar;
 mod mannequin;
+mod reskeleton;
 pub mod skeleton_bone;
 
 pub use mannequin::mannequin;
+pub use reskeleton::{
+    Conversion, Cost, KeptJoint, Limits, Lod, LostJoint, SurfaceChange, reskeleton, standard_of,
+    with_influences,
+};

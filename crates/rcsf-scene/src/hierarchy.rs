@@ -121,6 +121,19 @@ impl Hierarchy {
         path
     }
 
+    /// For each node, whether it is one of `nodes` or an ancestor of one.
+    pub fn with_ancestors(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let mut flags = vec![false; self.order.len()];
+        for node in nodes {
+            for above in self.lineage(node) {
+                if std::mem::replace(&mut flags[above], true) {
+                    break;
+                }
+            }
+        }
+        flags
+    }
+
     /// Each node's world matrix, from each node's local transform.
     pub fn world(&self, locals: &[Transform]) -> Vec<DAffine3> {
         self.compose(locals.iter().map(Transform::to_affine).collect())

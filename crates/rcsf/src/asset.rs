@@ -21,6 +21,7 @@ pub struct Asset {
     pub(crate) body: OnceLock<Arc<Identified>>,
     pub(crate) report: Report,
     pub(crate) clip_reports: Vec<crate::ClipReport>,
+    pub(crate) conversion: Option<rcsf_rig::Conversion>,
     /// The files that it was made from, which saving must not replace.
     pub(crate) inputs: Vec<PathBuf>,
 }
@@ -56,6 +57,7 @@ impl Asset {
             body,
             report,
             clip_reports,
+            conversion: None,
             inputs,
         }
     }

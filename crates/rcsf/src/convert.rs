@@ -1,6 +1,7 @@
 //! Gives a character another skeleton.
 
-use rcsf_scene::{Budget, Result};
+use rcsf_rig::{Conversion, Limits, Lod};
+use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
 
 use crate::{Asset, BoneOptions, Standard, VrmOptions};
 
@@ -10,20 +11,96 @@ use crate::{Asset, BoneOptions, Standard, VrmOptions};
 pub struct ConvertOptions {
     /// The skeleton to give it. `None` keeps its own.
     pub to: Option<Standard>,
+    /// The set of joints that may stay.
+    pub lod: Lod,
+    /// The most joints that may stay. Those that would be missed the least go first.
+    pub max_joints: Option<usize>,
+    /// The most joints that may move one vertex.
+    pub max_influences: Option<usize>,
+    /// Keeps only the core joints, and does not refuse, if the standard or `max_joints` cannot be met otherwise.
+    pub fallback_core: bool,
     /// For a result that is a VRM.
     pub vrm: VrmOptions,
     /// `KHR_skeleton_bone` and end markers.
     pub bones: BoneOptions,
 }
 
+impl Asset {
+    /// What [`convert`] did to its skeleton or its skin, if anything.
+    pub fn conversion(&self) -> Option<&Conversion> {
+        self.conversion.as_ref()
+    }
+}
+
 /// The character on another skeleton, looking and moving as it did.
+///
+/// ```
+/// use rcsf::{Asset, Budget, ConvertOptions, Standard};
+///
+/// # fn main() -> rcsf::Result<()> {
+/// let mut options = ConvertOptions::default();
+/// options.to = Some(Standard::named("ue5")?);
+/// let converted = rcsf::convert(&Asset::mannequin(), &options, &Budget::default())?;
+///
+/// let joints = converted.conversion().unwrap();
+/// assert!(joints.kept.iter().any(|joint| joint.from == "Hips" && joint.to == "pelvis"));
+/// assert!(joints.added.iter().any(|name| name == "ik_hand_gun"));
+/// # Ok(())
+/// # }
+/// ```
 pub fn convert(asset: &Asset, options: &ConvertOptions, budget: &Budget) -> Result<Asset> {
     let mut result = asset.clone();
-    if options.to.is_some() {
-        crate::vrm::prepare(&mut result, budget)?;
+    let mut steps = || {
+        edit_skeleton(&mut result, options, budget)?;
+        crate::vrm::finish(&mut result, &options.vrm, budget)?;
+        let is_rcsf = options.to.as_ref().is_some_and(|to| to.table.grammar);
+        crate::skeleton_bone::finish(&mut result, &options.bones, is_rcsf, budget)
+    };
+    steps().map_err(|error| error.in_file(&asset.name))?;
+    if let Some(conversion) = &mut result.conversion {
+        conversion.recount(&result.scene);
     }
-    crate::vrm::finish(&mut result, &options.vrm, budget)?;
-    let is_rcsf = options.to.as_ref().is_some_and(|to| to.table.grammar);
-    crate::skeleton_bone::finish(&mut result, &options.bones, is_rcsf, budget)?;
     Ok(result)
+}
+
+fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -> Result<()> {
+    if options.max_influences == Some(0) {
+        return Err(Error::new(ErrorKind::InvalidOption, "a vertex cannot have no influence")
+            .with_remedy("Give 1 or more"));
+    }
+    let mut report = Report::default();
+    let (scene, conversion) = if options.to.is_some()
+        || options.lod != Lod::Desktop
+        || options.max_joints.is_some()
+    {
+        asset.report = asset.full_report(budget)?;
+        crate::vrm::prepare(asset, budget)?;
+        let rig = asset.rig(budget)?;
+        let own = || rcsf_rig::standard_of(rig, &mut Report::default()).map(rcsf_skeleton::Standard::lenient);
+        let table = options.to.as_ref().map_or_else(|| own().map(Into::into), |to| Ok(to.table.clone()))?;
+        let limits = Limits {
+            lod: options.lod,
+            joints: options.max_joints,
+            influences: options.max_influences,
+            fall_back_to_core: options.fallback_core,
+        };
+        rcsf_rig::reskeleton(rig, &table, &limits, budget, &mut report)?
+    } else if let Some(most) = options.max_influences {
+        rcsf_rig::with_influences(&asset.scene, most, budget, &mut report)?
+    } else {
+        return Ok(());
+    };
+
+    (asset.scene, asset.conversion, asset.body) = (scene, Some(conversion), Default::default());
+    if rcsf_formats::holds_no_node_index(&asset.scene) {
+        asset.scene.drop_retired();
+    }
+    if let Some(to) = &options.to {
+        // The joint map spoke of the old names.
+        asset.map.joints.clear();
+        asset.report.absorb(to.report.clone(), to.name());
+        asset.inputs.extend_from_slice(&to.inputs);
+    }
+    asset.report.absorb(report, &asset.name.clone());
+    Ok(())
 }

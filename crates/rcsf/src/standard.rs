@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
 
-use crate::Output;
+use crate::{Asset, Format, LoadOptions, Output};
 
 /// A skeleton that characters can be converted to: names, hierarchy, bone axes, facing and rest pose.
 #[derive(Clone, Debug)]
@@ -41,12 +41,26 @@ impl Standard {
         rcsf_skeleton::Standard::parse(text).map(Self::new)
     }
 
+    /// A character's own skeleton, with the nodes above it.
+    pub fn of(character: &Asset, budget: &Budget) -> Result<Self> {
+        let mut report = character.identified(budget)?.report.clone();
+        let table = rcsf_rig::standard_of(character.rig(budget)?, &mut report);
+        let table = table.map_err(|error| error.in_file(&character.name))?;
+        Ok(Self { table: Arc::new(table), report, inputs: character.inputs.clone() })
+    }
+
+    /// The standard that a file of this name must have, unless the character has it already: `vrm` for a `.vrm`.
+    pub fn implied(file_name: &str, character: &Asset) -> Option<Self> {
+        let is_needed = Format::of(file_name) == Some(Format::Vrm) && character.scene.declared_map.is_none();
+        Self::named("vrm").ok().filter(|_| is_needed)
+    }
+
     /// What `--to` takes: a built-in standard's name, a `.toml` table, or a character's file.
     pub fn load(name_or_path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let path = name_or_path.as_ref();
         let Some(extension) = path.extension() else { return Self::named(&path.to_string_lossy()) };
         if !extension.eq_ignore_ascii_case("toml") {
-            return Self::named(&path.to_string_lossy());
+            return Self::of(&crate::load(path, &LoadOptions::default(), budget)?, budget);
         }
         let text = crate::folder::read_text(path, budget)?;
         let standard = Self::parse(&text).map_err(|error| error.in_file(path.display()))?;

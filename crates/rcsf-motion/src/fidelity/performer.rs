@@ -11,7 +11,7 @@ use super::roles::turns_visibly;
 use crate::Rig;
 use crate::clip::player::Player;
 use crate::clip::scout::Scout;
-use crate::kinematics::{Kinematics, with_ancestors};
+use crate::kinematics::Kinematics;
 
 /// A frame within this many seconds of a key, or this share of its own time, is that key, rounded differently.
 const SAME_MOMENT: [f32; 2] = [1e-4, 4.0 * f32::EPSILON];
@@ -87,7 +87,7 @@ impl<'a> Performer<'a> {
 }
 
 fn player<'a>(rig: Rig<'_>, clip: &'a Clip, nodes: impl IntoIterator<Item = NodeId>) -> Player<'a> {
-    Player::new(rig.asset, clip, &with_ancestors(rig.body.hierarchy(), nodes))
+    Player::new(rig.asset, clip, &rig.body.hierarchy().with_ancestors(nodes))
 }
 
 /// The time at which a clip's motion starts: its first key, or its second after a T-pose for calibration.

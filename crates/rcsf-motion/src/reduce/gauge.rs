@@ -6,8 +6,6 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rcsf_scene::{Asset, Clip, Hierarchy, NodeId, NodeKind, Result, Target, Transform, rotation_angle};
 
-use crate::kinematics::with_ancestors;
-
 /// Metres from a node to the six points on its axes that stand for its flesh, at least and at most. A last
 /// joint's flesh is taken to be as long as the bone before it, so a head or a fingerless hand carries more.
 const FLESH: [f64; 2] = [0.03, 0.2];
@@ -69,7 +67,7 @@ impl Gauge {
                 nodes[parent].reach = nodes[parent].reach.max(bone(node) + nodes[node].reach);
             }
         }
-        let needed = with_ancestors(&hierarchy, asset.node_ids().filter(|&node| nodes[node].moves));
+        let needed = hierarchy.with_ancestors(asset.node_ids().filter(|&node| nodes[node].moves));
         let order = hierarchy.order().iter().copied().filter(|&node| needed[node]).collect();
         Ok(Self { hierarchy, needed, order, nodes })
     }

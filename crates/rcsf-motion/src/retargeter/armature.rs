@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 use rcsf_scene::{Hierarchy, NodeId, Placement, Result, Target, Transform, rotation_angle};
 use rcsf_skeleton::Part;
 
-use crate::kinematics::{Kinematics, with_ancestors};
+use crate::kinematics::Kinematics;
 use crate::{Rig, TransferOptions};
 
 /// A joint that rests within this many radians of its T-pose is left alone if nothing turns it.
@@ -66,7 +66,7 @@ impl Armature {
             .filter(|&node| is_loose(node))
             .flat_map(|node| std::iter::once(node).chain(hierarchy.parent(node)));
         let needed =
-            with_ancestors(&tree, nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose));
+            tree.with_ancestors(nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose));
 
         let bone = |node: NodeId| {
             let anchor = tree.parent(node).filter(|_| node != body.hips());

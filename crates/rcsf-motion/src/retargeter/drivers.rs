@@ -192,8 +192,7 @@ fn passengers(source: Rig<'_>, target: Rig<'_>) -> Result<Vec<(NodeId, NodeId)>>
 /// Named joints on side branches of the body, each under its name and the part that it hangs from.
 fn loose_joints(rig: Rig<'_>) -> Vec<((&str, Part), NodeId)> {
     let (body, flagged) = (rig.body, rig.asset.joint_flags());
-    let in_a_chain = crate::kinematics::with_ancestors(
-        body.tree(),
+    let in_a_chain = body.tree().with_ancestors(
         body.joints().filter(|(joint, _)| joint.twist().is_none()).map(|(_, found)| found.node),
     );
     let mut holders = vec![Part::Hips; flagged.len()];

@@ -106,8 +106,8 @@ impl Retargeter {
             twins,
         };
         if !retargeter.copies() {
-            check_scales(source, &retargeter.source, report)?;
-            check_scales(target, retargeter.armature.rest(), report)?;
+            check_scales(source, retargeter.source.nodes(), report)?;
+            check_scales(target, retargeter.armature.rest().nodes(), report)?;
         }
         Ok(retargeter)
     }
@@ -221,8 +221,9 @@ fn blend(a: DQuat, b: DQuat, share: f64) -> DQuat {
 }
 
 /// Rotations do not pass through an uneven scale unchanged, so a joint under one cannot be posed exactly.
-fn check_scales(rig: Rig<'_>, used: &Kinematics, report: &mut Report) -> Result<()> {
-    let parents = used.nodes().filter_map(|node| rig.body.hierarchy().parent(node));
+/// `used` are the nodes that are posed, with their ancestors.
+pub fn check_scales(rig: Rig<'_>, used: impl Iterator<Item = NodeId>, report: &mut Report) -> Result<()> {
+    let parents = used.filter_map(|node| rig.body.hierarchy().parent(node));
     let unevenness = |&node: &NodeId| rig.asset.nodes[node].rest.unevenness();
     let Some(worst) = best_by(parents, unevenness).filter(|node| unevenness(node) > UNEVENNESS[0]) else {
         return Ok(());

@@ -7,6 +7,8 @@ mod loft;
 mod shell;
 mod skeleton;
 
+pub(crate) use skeleton::joint_places;
+
 use std::sync::Arc;
 
 use glam::{Vec3, vec3};

@@ -51,18 +51,23 @@ pub(super) fn place(joint: Joint) -> DVec3 {
     row.1.map(f64::from).into()
 }
 
-/// Gives an empty Asset the joints and their skin. Returns the joint of each node, which is also its slot.
-pub(super) fn add_to(asset: &mut Asset) -> Vec<Joint> {
+/// Every joint after its parent, with its place in metres.
+pub(crate) fn joint_places() -> Vec<(Joint, DVec3)> {
     let mut places: Vec<_> = PLACES.iter().map(|row| (row.0, place(row.0))).chain(hand::joints()).collect();
     let sided = places.iter().filter(|(joint, _)| joint.side().is_some());
     let right: Vec<_> = sided.map(|(joint, place)| (joint.mirrored(), place.with_x(-place.x))).collect();
     places.extend(right);
+    places.into_iter().map(|(joint, place)| (joint, place / 1000.0)).collect()
+}
 
+/// Gives an empty Asset the joints and their skin. Returns the joint of each node, which is also its slot.
+pub(super) fn add_to(asset: &mut Asset) -> Vec<Joint> {
+    let places = joint_places();
     let joints: Vec<Joint> = places.iter().map(|row| row.0).collect();
     let slot = |joint: Joint| joints.iter().position(|&other| other == joint);
     let mut skin = Skin { name: NAME.into(), skeleton: Some(NodeId(0)), ..Skin::default() };
     for (joint, place) in places {
-        let world = DAffine3::from_rotation_translation(joint.rest_rotation(), place / 1000.0);
+        let world = DAffine3::from_rotation_translation(joint.rest_rotation(), place);
         let parent = joint.parent_among(|other| slot(other).is_some()).and_then(slot);
         let local = parent.map_or(world, |parent| skin.inverse_binds[parent] * world);
         let rest = Transform { scale: DVec3::ONE, ..Transform::from_affine(&local) };

@@ -7,6 +7,7 @@ mod built_in;
 mod table;
 
 use glam::{DQuat, DVec3};
+use rcsf_scene::Placement;
 use serde::{Deserialize, Serialize};
 
 use crate::Joint;
@@ -100,6 +101,37 @@ impl Standard {
             180.0 => DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0),
             degrees => DQuat::from_rotation_y(degrees.to_radians()),
         }
+    }
+
+    /// From body space to the standard's world.
+    pub fn to_world(&self) -> Placement {
+        Placement { position: self.origin, ..Placement::from_rotation(self.facing()) }
+    }
+
+    /// The same, adding no joint and leaving a character in its own pose.
+    #[must_use]
+    pub fn lenient(self) -> Self {
+        Self { complete: false, rebind: false, ..self }
+    }
+
+    /// The flags, one for each row, with that of every ancestor of a flagged row set too.
+    pub fn with_ancestors(&self, mut flags: Vec<bool>) -> Vec<bool> {
+        for (row, joint) in self.joints.iter().enumerate().rev() {
+            joint.parent.filter(|_| flags[row]).inspect(|&parent| flags[parent] = true);
+        }
+        flags
+    }
+
+    /// The same with only the flagged rows, each under its nearest ancestor among them.
+    #[must_use]
+    pub fn with_rows(&self, keep: &[bool]) -> Self {
+        let (mut joints, mut holders) = (Vec::new(), Vec::<Option<usize>>::new());
+        for (joint, &keep) in self.joints.iter().zip(keep) {
+            let parent = joint.parent.and_then(|parent| holders[parent]);
+            holders.push(if keep { Some(joints.len()) } else { parent });
+            joints.extend(keep.then(|| StandardJoint { parent, ..joint.clone() }));
+        }
+        Self { joints, ..self.clone() }
     }
 
     /// The index of the row that has a role.

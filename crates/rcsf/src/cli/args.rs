@@ -34,7 +34,7 @@ pub enum Command {
     Inspect(Inspect),
     /// Play clips on a character
     Retarget(Retarget),
-    /// Write a file in another format
+    /// Write a file in another format, or with --to on another skeleton
     Convert(Convert),
     /// List every way in which a character breaks the rules of a standard
     Validate(crate::validate::Validate),
@@ -94,10 +94,10 @@ pub struct Retarget {
     /// Files with clips, or folders of them
     #[arg(required = true)]
     pub motion: Vec<PathBuf>,
-    /// The character's file, or `mannequin` for the built-in body
+    /// The character's file; or `mannequin`, or a standard's name, for the built-in body
     #[arg(long, value_name = "CHARACTER")]
     pub onto: PathBuf,
-    /// The file to write: .glb, .gltf, or .vrm for a VRM character
+    /// The file to write: .glb, .gltf or .vrm
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Take only the clip of this name; may be repeated
@@ -123,6 +123,8 @@ pub struct Retarget {
     pub arm_spacing: f64,
     #[command(flatten)]
     pub corrections: Corrections,
+    #[command(flatten)]
+    pub converting: crate::converting::Converting,
     #[command(flatten)]
     pub reading: Reading,
     /// As --map, for the character
@@ -160,7 +162,7 @@ pub struct Corrections {
 pub struct Convert {
     /// Any file that rcsf reads, or `mannequin`
     pub input: PathBuf,
-    /// The file to write: .glb, .gltf, or .vrm for a VRM
+    /// The file to write: .glb, .gltf or .vrm
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Keep only the clip of this name; may be repeated
@@ -246,12 +248,20 @@ fn range(text: &str) -> Result<(Option<f64>, Option<f64>), String> {
 }
 
 fn root_motion() -> impl TypedValueParser<Value = RootMotion> {
-    const CHOICES: [(&str, RootMotion, &str); 3] = [
+    choice(&[
         ("keep", RootMotion::Keep, "The hips carry it"),
         ("extract", RootMotion::Extract, "A root joint carries it, which is added if there is none"),
         ("in-place", RootMotion::InPlace, "It is removed"),
-    ];
-    let names = PossibleValuesParser::new(CHOICES.map(|(name, _, help)| PossibleValue::new(name).help(help)));
+    ])
+}
+
+/// Parses one of several words, each given with its value and its help.
+pub fn choice<T>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Default + Send + Sync,
+{
+    let names =
+        PossibleValuesParser::new(choices.iter().map(|(name, _, help)| PossibleValue::new(name).help(help)));
     names
-        .map(|name| CHOICES.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default())
+        .map(|name| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default())
 }

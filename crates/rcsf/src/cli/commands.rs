@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rcsf::{
     Asset, Axis, Budget, Format, LoadOptions, Output, PreviewOptions, Report, Result, RetargetOptions,
-    SaveOptions,
+    SaveOptions, Standard,
 };
 use serde_json::{Value, json};
 
 use crate::args::{self, Cli, Command, Reading};
-use crate::{compare, text};
+use crate::{compare, converting, text};
 
 /// What a command has to say.
 #[derive(Default)]
@@ -71,10 +71,14 @@ impl Session {
         (on.twist, on.ik_joints) = (!off.no_twist, !off.no_ik_joints);
         let (motions, character) = std::thread::scope(|scope| {
             let character = scope.spawn(|| {
+                let standard = args.onto.to_str().and_then(|name| Standard::named(name).ok());
+                let onto = if standard.is_some() { Path::new("mannequin") } else { &args.onto };
                 let character = self.load(
-                    &args.onto,
+                    onto,
                     &self.load_options(args.onto_map.as_deref(), args.onto_unit, args.onto_up)?,
                 )?;
+                let character =
+                    args.converting.apply(&character, standard, &file_name(&args.output), self)?;
                 // Finds its humanoid now, while the motions are being read.
                 rcsf::inspect(&character, &self.budget).map(|_| character)
             });
@@ -82,12 +86,10 @@ impl Session {
             (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let result = rcsf::retarget(&motions?, &character?, &options, &self.budget)?;
-        let done = self.save(
-            result.encode(&file_name(&args.output), &self.budget)?,
-            &args.output,
-            json!({ "clips": result.clip_names(), "retargeted": result.clip_reports() }),
-        )?;
-        Ok(Done { text: result.clip_reports().iter().map(text::clip).chain([done.text]).collect(), ..done })
+        let done = self.save_asset(&result, &args.output)?;
+        let (mut json, clips) = (done.json, result.clip_reports().iter().map(text::clip));
+        json["retargeted"] = json!(result.clip_reports());
+        Ok(Done { text: clips.chain([done.text]).collect(), json, ..done })
     }
 
     fn convert(&self, args: &args::Convert) -> Result<Done> {
@@ -96,12 +98,7 @@ impl Session {
         if !args.clip.is_empty() {
             asset = asset.with_clips(&args.clip)?;
         }
-        let asset = rcsf::convert(&asset, &args.converting.options(self)?, &self.budget)?;
-        self.save(
-            asset.encode(&file_name(&args.output), &self.budget)?,
-            &args.output,
-            json!({ "clips": asset.clip_names() }),
-        )
+        self.save_asset(&args.converting.apply(&asset, None, &file_name(&args.output), self)?, &args.output)
     }
 
     fn compare(&self, args: &compare::Compare) -> Result<Done> {
@@ -155,6 +152,15 @@ impl Session {
         let options = self.reading(reading)?;
         let files = paths.iter().map(rcsf::find_inputs).collect::<Result<Vec<_>>>()?;
         files.iter().flatten().map(|file| self.load(file, &options)).collect()
+    }
+
+    fn save_asset(&self, asset: &Asset, path: &Path) -> Result<Done> {
+        let json = json!({ "clips": asset.clip_names(), "conversion": asset.conversion() });
+        let done = self.save(asset.encode(&file_name(path), &self.budget)?, path, json)?;
+        Ok(Done {
+            text: asset.conversion().map(converting::summary).unwrap_or_default() + &done.text,
+            ..done
+        })
     }
 
     /// Saves a result. `json` holds what the command adds to the paths and the findings.

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rcsf::{ConvertOptions, Result, Standard};
+use clap::builder::TypedValueParser;
+use rcsf::{Asset, Conversion, ConvertOptions, Cost, Lod, Result, Standard, SurfaceChange};
 
 use crate::commands::Session;
 
@@ -13,17 +14,79 @@ pub struct Converting {
     /// A standard's name (see `rcsf standards`), a character's file, or a .toml table
     #[arg(long, value_name = "STANDARD")]
     pub to: Option<PathBuf>,
+    /// The set of joints that may stay
+    #[arg(long, value_name = "LEVEL", default_value = "desktop", value_parser = lod())]
+    pub lod: Lod,
+    /// Keep at most this many joints, losing first those that are missed the least
+    #[arg(long, value_name = "N")]
+    pub max_joints: Option<usize>,
+    /// Let at most this many joints move one vertex
+    #[arg(long, value_name = "N")]
+    pub max_influences: Option<usize>,
+    /// Keep only the core joints if the standard or --max-joints cannot be met otherwise
+    #[arg(long)]
+    pub fallback_core: bool,
     #[command(flatten)]
     pub bones: crate::skeleton_bone::Bones,
     #[command(flatten)]
     pub vrm: crate::vrm::Vrm,
 }
 
+fn lod() -> impl TypedValueParser<Value = Lod> {
+    crate::args::choice(&[
+        ("mobile", Lod::Mobile, "The 19 core joints"),
+        ("console", Lod::Console, "55 joints: also an upper chest, toes, eyes, jaw and fingers"),
+        ("desktop", Lod::Desktop, "All"),
+    ])
+}
+
 impl Converting {
-    pub fn options(&self, session: &Session) -> Result<ConvertOptions> {
+    /// The character as these arguments ask, for a file called `output`. `standard` stands in for a missing `--to`.
+    pub fn apply(
+        &self,
+        character: &Asset,
+        standard: Option<Standard>,
+        output: &str,
+        session: &Session,
+    ) -> Result<Asset> {
         let mut options = ConvertOptions::default();
-        options.to = self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose()?;
+        let to = self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose()?;
+        options.to = to.or(standard).or_else(|| Standard::implied(output, character));
+        (options.lod, options.fallback_core) = (self.lod, self.fallback_core);
+        (options.max_joints, options.max_influences) = (self.max_joints, self.max_influences);
         (options.bones, options.vrm) = (self.bones.options(), self.vrm.options(session)?);
-        Ok(options)
+        rcsf::convert(character, &options, &session.budget)
     }
+}
+
+/// A few lines on what a conversion did.
+pub fn summary(done: &Conversion) -> String {
+    let moved = |(change, when): (Option<SurfaceChange>, &str)| {
+        change.map(|change| {
+            format!(
+                "{when} {:.1} mm on average and {:.1} mm at most",
+                1000.0 * change.mean_m,
+                1000.0 * change.max_m
+            )
+        })
+    };
+    let surface: Vec<String> = [(done.surface_at_rest, "at rest"), (done.surface_in_clips, "in clips")]
+        .into_iter()
+        .filter_map(moved)
+        .collect();
+    let costs: [(&str, fn(Cost) -> usize); 3] = [
+        ("joints", |cost| cost.joints),
+        ("influences", |cost| cost.influences),
+        ("key bytes", |cost| cost.key_bytes),
+    ];
+    let costs = costs.map(|(name, of)| format!("{name} {} -> {}", of(done.before), of(done.after)));
+    let rows = [
+        ("joints", format!("{} kept, {} lost, {} added", done.kept.len(), done.lost.len(), done.added.len())),
+        ("moved", surface.join("; ")),
+        ("cost", costs.join(", ")),
+    ];
+    rows.iter()
+        .filter(|row| !row.1.is_empty())
+        .map(|(label, value)| format!("{label:<7} {value}\n"))
+        .collect()
 }

@@ -1,0 +1,249 @@
+//! Gives a character the skeleton of a standard, on its own proportions.
+//!
+//! The standard's rows are paired with the character's nodes, the rows that are left over are placed, the nodes
+//! that are left over ride along or are retired, and one [`Edit`] then makes it so.
+
+mod budget;
+mod frames;
+mod model;
+mod names;
+mod nominal;
+mod outcome;
+mod pairing;
+mod passengers;
+mod placing;
+mod sharing;
+mod subject;
+
+use glam::DAffine3;
+use rcsf_motion::Rig;
+use rcsf_scene::{
+    Asset, Bake, Budget, Code, DeclaredMap, Edit, Error, ErrorKind, NodeId, NodeKind, Report, Result,
+};
+use rcsf_skeleton::{Joint, JointKind, Part, Standard};
+
+pub use budget::Lod;
+pub use model::standard_of;
+pub use outcome::{Conversion, Cost, KeptJoint, LostJoint, SurfaceChange};
+use pairing::Pairing;
+use passengers::Fate;
+use subject::Subject;
+
+const CORE_FALLBACK: Code = Code::lost("fell-back-to-core");
+const MOVED_TO_ORIGIN: Code = Code::changed("moved-to-origin");
+
+/// A body that is moved by more metres than this did not stand at the origin.
+const NOTICED_MOVE: f64 = 1e-3;
+/// Metres that clips may stray by where joints are lost anyway. It saves most of the keys that would be added.
+const LOSSY_TOLERANCE: f64 = 5e-4;
+
+/// How much of the character's skeleton and skin may stay.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// The set of joints.
+    pub lod: Lod,
+    /// The most joints.
+    pub joints: Option<usize>,
+    /// The most joints that move one vertex.
+    pub influences: Option<usize>,
+    /// Whether to keep only the core joints, and not refuse, if the standard or `joints` cannot be met otherwise.
+    pub fall_back_to_core: bool,
+}
+
+/// The rows that the result will have, and what becomes of each node.
+struct Layout {
+    table: Standard,
+    pairing: Pairing,
+    fates: Vec<Fate>,
+}
+
+impl Layout {
+    /// Has those of the table's rows that `keep_row` allows, and retires the passengers that `keep_node` does not.
+    fn new(subject: &Subject<'_>, table: &Standard, keep_row: &[bool], keep_node: &[bool]) -> Self {
+        let table = table.with_rows(keep_row);
+        let pairing = Pairing::new(subject, &table);
+        let fates = passengers::fates(subject, &table, &pairing, keep_node);
+        Self { table, pairing, fates }
+    }
+}
+
+/// The character on the standard's skeleton. Retired nodes are still there, for [`Asset::drop_retired`].
+pub fn reskeleton(
+    rig: Rig<'_>,
+    standard: &Standard,
+    limits: &Limits,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<(Asset, Conversion)> {
+    rcsf_motion::check_scales(
+        rig,
+        rig.body.joints().flat_map(|(_, found)| rig.body.hierarchy().lineage(found.node)),
+        report,
+    )?;
+    let subject = Subject::new(rig);
+    let layout = match lay_out(&subject, standard, limits, false) {
+        Err(error) if limits.fall_back_to_core => {
+            let layout = lay_out(&subject, standard, limits, true)?;
+            report.add(CORE_FALLBACK, format!("only its core joints are kept, because {}", error.cause()));
+            layout
+        }
+        outcome => outcome?,
+    };
+    let world = standard.to_world() * subject.to_body;
+    if world.position.length() > NOTICED_MOVE {
+        report.add(
+            MOVED_TO_ORIGIN,
+            format!(
+                "it is moved by {:.3} m, with its clips, to stand where the standard has it",
+                world.position.length()
+            ),
+        );
+    }
+
+    let places = placing::places(&subject, &layout.table, &layout.pairing);
+    let rest = frames::Rest::new(&subject, &layout.table, &layout.pairing, &places);
+    let mut edit = Edit::new(rig.asset.clone())?;
+    edit.repose(rest.posed.iter().copied(), world);
+    edit.rebind(if rest.is_reposed { Bake::Pose } else { Bake::Space });
+    if layout.fates.iter().zip(&subject.is_weighted).any(|(fate, &weighted)| weighted && fate.is_retired()) {
+        edit.allow_error(LOSSY_TOLERANCE);
+    }
+    let shown = unload_joints(&mut edit, &subject, &layout);
+    let nodes = seat_rows(&mut edit, &subject, &layout, &rest);
+    let joints = passengers::seat(&mut edit, &subject, &layout, &nodes);
+    for &node in shown.iter().filter(|&&node| edit.asset().is_skinned(node)).collect::<Vec<_>>() {
+        // A skinned mesh's node does not move it, and glTF wants that node at the top with no transform.
+        edit.reparent(node, None);
+        edit.reframe(node, DAffine3::IDENTITY);
+        edit.hold_still(node);
+    }
+    edit.list_joints(joints);
+    let mut asset = edit.apply(budget)?;
+
+    names::make_distinct(&mut asset, &subject, standard, &nodes, report);
+    asset.declared_map = declared_map(&layout.table, &nodes);
+    asset.space.forward = None;
+    let most = limits.influences.into_iter().chain(standard.influences).min();
+    sharing::share(&mut asset, &layout, &nodes, most, budget)?;
+    sharing::limit_influences(&mut asset, most, budget, report)?;
+    let heir = |node: NodeId| match layout.fates[node] {
+        Fate::Retires(heir) if subject.is_weighted[node] => Some(heir),
+        _ => None,
+    };
+    let heirs: Vec<Option<NodeId>> = rig.asset.node_ids().map(heir).collect();
+    let change = outcome::Change {
+        before: rig.asset,
+        after: &asset,
+        world: world.to_affine().as_affine3a(),
+        shown: &shown,
+        heirs: &heirs,
+    };
+    let conversion = change.measure(Some(&standard.name), budget)?;
+    conversion.add_findings(rest.is_reposed, report);
+    Ok((asset, conversion))
+}
+
+/// Any Asset with at most this many influences a vertex, and its skeleton as it was.
+pub fn with_influences(
+    asset: &Asset,
+    most: usize,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<(Asset, Conversion)> {
+    let mut after = asset.clone();
+    sharing::limit_influences(&mut after, Some(most), budget, report)?;
+    let (shown, heirs): (Vec<_>, Vec<_>) = asset.node_ids().map(|node| (node, None)).unzip();
+    let change = outcome::Change {
+        before: asset,
+        after: &after,
+        world: Default::default(),
+        shown: &shown,
+        heirs: &heirs,
+    };
+    let conversion = change.measure(None, budget)?;
+    Ok((after, conversion))
+}
+
+/// Chooses the rows and the passengers. With `core_only`, nothing is demanded or kept but the core joints.
+fn lay_out(subject: &Subject<'_>, standard: &Standard, limits: &Limits, core_only: bool) -> Result<Layout> {
+    let body = subject.rig.body;
+    let table = if standard.grammar {
+        let core = Joint::named().into_iter().filter(|joint| joint.is_core());
+        standard.with_grammar(core.chain(body.joints().map(|(joint, _)| joint)))
+    } else {
+        standard.clone()
+    };
+    let pairing = Pairing::new(subject, &table);
+    let leads_on = table.with_ancestors(pairing.nodes.iter().map(Option::is_some).collect());
+    let is_core = |row: usize| table.joints[row].role.is_some_and(Joint::is_core);
+    let is_required = |row: usize| table.joints[row].required && (is_core(row) || !core_only);
+    let missing = (0..table.joints.len())
+        .filter(|&row| is_required(row) && !leads_on[row] && table.joints[row].role.is_some());
+    let missing: Vec<usize> = missing.collect();
+    if !missing.is_empty() {
+        let name = |&row: &usize| {
+            format!("{} ({})", table.joints[row].name, table.joints[row].role.unwrap_or(Part::Hips.into()))
+        };
+        let cause = format!(
+            "it lacks {}, which {} demands",
+            missing.iter().map(name).collect::<Vec<_>>().join(", "),
+            table.title
+        );
+        let remedy = if missing.iter().any(|&row| is_core(row)) { "" } else { ", or add --fallback-core" };
+        return Err(Error::new(ErrorKind::MissingJoints, cause).with_remedy(format!(
+            "If it has them, name them in a joint map; if not, add them in a modelling program{remedy}"
+        )));
+    }
+
+    // A digit's joints go in order, so one that lies before another is added.
+    let fills_a_gap = |row: usize| match table.joints[row].role.map(Joint::part) {
+        Some(Part::Digit(..)) => leads_on[row],
+        _ => standard.grammar && is_core(row) && leads_on[row],
+    };
+    let is_wanted =
+        |row: usize| table.complete || pairing.nodes[row].is_some() || is_required(row) || fills_a_gap(row);
+    let wanted: Vec<bool> = (0..table.joints.len()).map(is_wanted).collect();
+    let full = Layout::new(subject, &table, &wanted, &vec![true; subject.rig.asset.nodes.len()]);
+    if limits.lod == Lod::Desktop && limits.joints.is_none() && !core_only {
+        return Ok(full);
+    }
+    let (rows, nodes) = budget::choose(subject, &full, limits, core_only)?;
+    Ok(Layout::new(subject, &full.table, &rows, &nodes))
+}
+
+/// Moves meshes, cameras and lights off the nodes that become joints or are retired. Returns, for each node, the
+/// one that now shows what it did.
+fn unload_joints(edit: &mut Edit, subject: &Subject<'_>, layout: &Layout) -> Vec<NodeId> {
+    let asset = subject.rig.asset;
+    let unload = |node: NodeId| match layout.fates[node] {
+        Fate::Rides { is_joint: false, carries_joints: false, .. } => node,
+        _ => edit.unload(node, &asset.nodes[node].name).unwrap_or(node),
+    };
+    asset.node_ids().map(unload).collect()
+}
+
+/// Gives each row a node, adding those that the character lacks.
+fn seat_rows(edit: &mut Edit, subject: &Subject<'_>, layout: &Layout, rest: &frames::Rest) -> Vec<NodeId> {
+    let Layout { table, pairing, .. } = layout;
+    let mut nodes: Vec<NodeId> = Vec::new();
+    for (row, joint) in table.joints.iter().enumerate() {
+        let kind = if joint.kind == JointKind::Node { NodeKind::Plain } else { NodeKind::Bone };
+        let parent = joint.parent.map(|parent| nodes[parent]);
+        let node = pairing.nodes[row]
+            .unwrap_or_else(|| edit.add(&joint.name, kind, subject.leader(joint).or(parent)));
+        edit.rename(node, &joint.name, kind);
+        edit.reparent(node, parent);
+        edit.reframe(node, rest.frames[row].to_affine());
+        edit.turn_with(node, pairing.turns[row].clone());
+        nodes.push(node);
+    }
+    nodes
+}
+
+/// The humanoid table of a standard whose files carry one.
+fn declared_map(table: &Standard, nodes: &[NodeId]) -> Option<DeclaredMap> {
+    let words = Standard::named(table.declares.as_deref()?)?;
+    let joints =
+        words.joints.iter().filter_map(|joint| Some((joint.name.clone(), nodes[table.row(joint.role?)?])));
+    Some(DeclaredMap { standard: words.name.clone(), joints: joints.collect() })
+}

@@ -1,0 +1,85 @@
+//! A character's own skeleton as a standard.
+
+use glam::{DQuat, DVec3};
+use rcsf_motion::Rig;
+use rcsf_scene::{Code, Placement, Report, Result};
+use rcsf_skeleton::{Axes, JointKind, Standard, StandardJoint};
+
+use super::subject::Subject;
+
+const STANDARD_SCALED: Code = Code::warning("standard-scaled");
+
+/// A skeleton whose scale is this far from 1 has translation keys that are plainly in another unit.
+const NOTICED_SCALE: f64 = 0.01;
+/// A heading is rounded to this many steps a degree, so that a half turn is one.
+const HEADING_STEPS: f64 = 1e6;
+
+/// The names, hierarchy, axes, facing and rest pose of a character's skeleton, with the nodes above it.
+pub fn standard_of(rig: Rig<'_>, report: &mut Report) -> Result<Standard> {
+    let (subject, body, hierarchy) = (Subject::new(rig), rig.body, rig.body.hierarchy());
+    let mut is_row = subject.is_joint.clone();
+    for &(double, _) in body.doubles() {
+        hierarchy.subtree(double).iter().for_each(|&node| is_row[node] = false);
+    }
+    let is_row = hierarchy.with_ancestors(rig.asset.node_ids().filter(|&node| is_row[node]));
+
+    let root = rcsf_motion::root_joint(rig);
+    let (mut rows, mut joints) = (vec![None; is_row.len()], Vec::new());
+    for &node in hierarchy.order().iter().filter(|&&node| is_row[node]) {
+        let (t_pose, resting) = (subject.t_pose[node], subject.resting[node]);
+        let leader = body.followers().iter().find(|follower| follower.node == node);
+        rows[node] = Some(joints.len());
+        joints.push(StandardJoint {
+            name: rig.asset.nodes[node].name.clone(),
+            parent: hierarchy.parent(node).and_then(|parent| rows[parent]),
+            role: body.role(node),
+            kind: match subject.is_joint[node] {
+                true if root == Some(node) => JointKind::Root,
+                true => JointKind::Joint,
+                false => JointKind::Node,
+            },
+            required: false,
+            follows: leader.and_then(|follower| body.role(follower.leader)),
+            at: Some(t_pose.position),
+            pose: if subject.is_in_body(node) {
+                (resting.rotation * t_pose.rotation.conjugate()).normalize()
+            } else {
+                DQuat::IDENTITY
+            },
+            axes: resting.rotation.normalize(),
+        });
+    }
+
+    let scale = subject.resting[body.hips()].scale.abs();
+    if (scale - 1.0).abs() > NOTICED_SCALE {
+        let message = format!(
+            "its skeleton has a scale of {scale:.4}, which a result does not get: rotation keys made for it will fit, and translation keys must be scaled by that"
+        );
+        report.add(STANDARD_SCALED, message);
+    }
+    let to_world = subject.to_body.relative(&Placement::IDENTITY);
+    let forward = to_world.rotation * DVec3::Z;
+    let declared = rig.asset.declared_map.as_ref().and_then(|map| Standard::named(&map.standard));
+    for joint in declared.iter().flat_map(|declared| &declared.joints).filter(|joint| joint.required) {
+        joints.iter_mut().filter(|own| own.role == joint.role).for_each(|own| own.required = true);
+    }
+    let standard = Standard {
+        name: rig.name.to_owned(),
+        title: format!("the skeleton of {}", rig.name),
+        heading: (forward.x.atan2(forward.z).to_degrees() * HEADING_STEPS).round() / HEADING_STEPS + 0.0,
+        origin: to_world.position,
+        axes: declared
+            .filter(|declared| declared.name == "vrm0")
+            .map_or(Axes::Rcsf, |declared| declared.axes),
+        complete: true,
+        extras: true,
+        rebind: true,
+        grammar: false,
+        body_model: false,
+        influences: declared.and_then(|declared| declared.influences),
+        declares: declared.and_then(|declared| declared.declares.clone()),
+        joints,
+    };
+    standard.check()?;
+    Ok(standard)
+}

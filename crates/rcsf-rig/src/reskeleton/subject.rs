@@ -1,0 +1,119 @@
+//! What a conversion needs to know of a character: its poses, and which of its nodes belong to its skeleton.
+
+use glam::DVec3;
+use rcsf_humanoid::{LimbKind, RestKind};
+use rcsf_motion::Rig;
+use rcsf_scene::{NodeId, Placement};
+use rcsf_skeleton::{Digit, Extremity, Part, Segment, StandardJoint};
+
+/// A body within these shares of its leg of the origin and of the floor stands there, and is not moved.
+const NEAR_ORIGIN: f64 = 0.1;
+const NEAR_FLOOR: f64 = 0.01;
+
+/// A character. Its poses are in body space, moved by no more than the figures above so that it keeps its place.
+pub(super) struct Subject<'a> {
+    pub rig: Rig<'a>,
+    /// From the Asset's world.
+    pub to_body: Placement,
+    pub t_pose: Vec<Placement>,
+    /// The pose that it is shown in: its rest, unless that is a moment of some motion.
+    pub resting: Vec<Placement>,
+    /// The mean length of its four limbs.
+    pub size: f64,
+    /// For each node: whether it is a joint of this skeleton,
+    pub is_joint: Vec<bool>,
+    /// whether a vertex follows it,
+    pub is_weighted: Vec<bool>,
+    /// and whether a spring or a constraint needs it.
+    pub is_needed: Vec<bool>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(rig: Rig<'a>) -> Self {
+        let (asset, body) = (rig.asset, rig.body);
+        let (stage, leg, has_meshes) =
+            (body.stage(), body.limb_length(LimbKind::Leg), !asset.meshes.is_empty());
+        // A capture's clips stand on the floor at 0 wherever its rest is.
+        let sole = body.rest_pose().sole_height.filter(|_| has_meshes).unwrap_or(0.0);
+        let place = stage.rotation.conjugate() * stage.position;
+        let kept = (if place.length() < NEAR_ORIGIN * leg { place } else { DVec3::ZERO })
+            .with_y(if sole.abs() < NEAR_FLOOR * leg { sole } else { 0.0 });
+        let to_body = Placement {
+            position: kept - place.with_y(sole),
+            ..Placement::from_rotation(stage.rotation.conjugate())
+        };
+
+        let rest: Vec<Placement> = body.hierarchy().placements(&asset.rest_pose().locals);
+        let rest: Vec<Placement> = rest.into_iter().map(|placement| to_body * placement).collect();
+        let of_body = |pose: &[Placement]| {
+            let mut all = rest.clone();
+            for &node in body.tree().subtree(body.hips()) {
+                all[node] = Placement { position: pose[node].position + kept, ..pose[node] };
+            }
+            all
+        };
+        let resting = match body.rest_pose().kind {
+            RestKind::TPose | RestKind::APose | RestKind::ArmsDown if has_meshes => rest.clone(),
+            RestKind::TPose | RestKind::APose => of_body(body.modelled_pose()),
+            _ if has_meshes => of_body(body.modelled_pose()),
+            _ => of_body(body.t_pose()),
+        };
+
+        let flags = |nodes: &mut dyn Iterator<Item = NodeId>| {
+            let mut flags = vec![false; asset.nodes.len()];
+            nodes.for_each(|node| flags[node] = true);
+            flags
+        };
+        let slots = asset.skins.iter().flat_map(|skin| &skin.joints).zip(asset.weighted_slots().concat());
+        Self {
+            rig,
+            to_body,
+            t_pose: of_body(body.t_pose()),
+            resting,
+            size: f64::midpoint(leg, body.limb_length(LimbKind::Arm)),
+            is_joint: flags(&mut own_joints(rig)),
+            is_weighted: flags(&mut slots.filter(|slot| slot.1).map(|slot| *slot.0)),
+            is_needed: flags(&mut asset.avatar.iter().flat_map(|avatar| avatar.needed_nodes())),
+        }
+    }
+
+    /// Whether the hips carry a node.
+    pub fn is_in_body(&self, node: NodeId) -> bool {
+        self.rig.body.tree().contains(self.rig.body.hips(), node)
+    }
+
+    /// The node that an added row moves with, where that is not its parent: an IK target's hand or foot, or the
+    /// joint that bends all the toes.
+    pub fn leader(&self, joint: &StandardJoint) -> Option<NodeId> {
+        let toes = match joint.role.map(|role| role.part()) {
+            Some(Part::Digit(side, Digit { extremity: Extremity::Foot, .. }, Segment::Proximal)) => {
+                Some(Part::Toes(side).into())
+            }
+            _ => None,
+        };
+        let leader = joint.follows.or(toes)?;
+        let limb_end = LimbKind::BOTH
+            .into_iter()
+            .zip(leader.side().into_iter().cycle())
+            .find(|&(kind, side)| kind.parts(side)[2] == leader.part());
+        self.rig.body.node(leader).or(limb_end.map(|(kind, side)| self.rig.body.limb_end(kind, side).0))
+    }
+}
+
+/// The joints in the body, those that share a skin with them, and all that hang from the same top joint.
+fn own_joints(rig: Rig<'_>) -> impl Iterator<Item = NodeId> {
+    let (body, hips) = (rig.body, rig.body.hips());
+    let mut flagged = rig.asset.joint_flags();
+    body.joints().for_each(|(_, found)| flagged[found.node] = true);
+    let skins = rig
+        .asset
+        .skins
+        .iter()
+        .filter(move |skin| skin.joints.iter().any(|&joint| body.tree().contains(hips, joint)));
+    let top = body.hierarchy().lineage(hips).filter(|&node| flagged[node]).last().unwrap_or(hips);
+    let is_marker = |node: NodeId| rig.asset.nodes[node].kind == rcsf_scene::NodeKind::EndSite;
+    (body.tree().subtree(hips).iter().chain(body.hierarchy().subtree(top)))
+        .chain(skins.flat_map(|skin| &skin.joints))
+        .copied()
+        .filter(move |&node| flagged[node] || is_marker(node))
+}
