@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use rcsf_rig::skeleton_bone::{self, Known};
-use rcsf_scene::{Budget, NodeKind, Report, Result};
+use rcsf_scene::{Budget, Code, NodeKind, Report, Result};
 use rcsf_skeleton::Standard;
 
 use crate::Asset;
+
+const HOLDER_CHANGED: Code = Code::warning("mesh-node-changed");
 
 /// How bones' lengths are written.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +52,13 @@ pub(crate) fn finish_for(
     let known = known(asset, to, options.end_bones || !can_renumber, budget)?;
     let (mut scene, mut report) = (std::mem::take(&mut asset.scene), Report::default());
     if repairs {
+        let holders: Vec<_> = scene.node_ids().filter(|&node| scene.nodes[node].mesh.is_some()).collect();
         scene = skeleton_bone::repair(scene, &known, budget, &mut report)?;
+        let emptied = holders.iter().filter(|&&node| scene.nodes[node].mesh.is_none()).count();
+        if emptied > 0 && !can_renumber {
+            let doubt = "meshes moved to new nodes, and an extension may still name the old ones";
+            report.add(HOLDER_CHANGED, format!("{doubt} ({emptied})"));
+        }
     }
     if options.end_bones {
         scene = skeleton_bone::add_end_markers(scene, &known, budget, &mut report)?;

@@ -1,1 +1,6 @@
-//! `KHR_skeleton_bone`.
+//! `KHR_skeleton_bone`: reading and writing it, the repair, and lengths.
+
+mod fixture;
+mod lengths;
+mod random;
+mod structure;
