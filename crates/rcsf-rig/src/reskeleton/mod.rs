@@ -30,6 +30,7 @@ use passengers::Fate;
 use subject::Subject;
 
 const CORE_FALLBACK: Code = Code::lost("fell-back-to-core");
+const NODE_DATA_DROPPED: Code = Code::lost("node-data-dropped");
 const MOVED_TO_ORIGIN: Code = Code::changed("moved-to-origin");
 
 /// A body that is moved by more metres than this did not stand at the origin.
@@ -120,6 +121,11 @@ pub fn reskeleton(
     edit.list_joints(joints);
     let mut asset = edit.apply(budget)?;
 
+    let had_data = |&node: &NodeId| layout.fates[node].is_retired() && !rig.asset.nodes[node].extra.is_empty();
+    let had_data: Vec<String> = rig.asset.node_ids().filter(had_data).map(|node| rig.asset.node_label(node)).collect();
+    if !had_data.is_empty() {
+        report.add(NODE_DATA_DROPPED, format!("nodes are gone that had extras or extensions: {}", outcome::listed(&had_data)));
+    }
     names::make_distinct(&mut asset, &subject, standard, &nodes, report);
     asset.declared_map = declared_map(&layout.table, &nodes);
     asset.space.forward = None;

@@ -63,28 +63,34 @@ pub(super) fn fates(
         None => is_of_use[node] || (subject.is_in_body(node) && !is_end_marker(subject, node)),
     };
     let mut fates = vec![Fate::Row; asset.nodes.len()];
-    // For each node, itself if it stays, or else the node that takes its children.
-    let mut holders: Vec<Option<NodeId>> = vec![None; asset.nodes.len()];
+    // For each node, the one that takes its children and the joint that takes its weights: itself, if it can.
+    let mut heirs: Vec<(Option<NodeId>, NodeId)> = vec![(None, body.hips()); asset.nodes.len()];
     for &node in tree.order() {
-        let parent = tree.parent(node).and_then(|parent| holders[parent]);
-        holders[node] = Some(node);
+        let (parent, joint) = tree.parent(node).map_or((None, body.hips()), |parent| heirs[parent]);
+        let is_joint = pairing.rows[node].map_or(subject.is_joint[node], |row| table.joints[row].kind != JointKind::Node);
+        heirs[node] = (Some(node), if is_joint { node } else { joint });
         if pairing.rows[node].is_some() {
         } else if stays(node) {
-            fates[node] = Fate::Rides { parent, is_joint: subject.is_joint[node], carries_joints: false };
+            let parent = parent.filter(|_| is_joint || !asset.is_skinned(node));
+            fates[node] = Fate::Rides { parent, is_joint, carries_joints: false };
         } else {
-            holders[node] = body.role(node).and_then(|role| stand_in(table, pairing, role)).or(parent);
-            let joint = holders[node].filter(|&heir| {
-                subject.is_joint[heir]
-                    || pairing.rows[heir].is_some_and(|row| table.joints[row].kind != JointKind::Node)
-            });
-            fates[node] = Fate::Retires(joint.unwrap_or(body.hips()));
+            let stand_in = body.role(node).and_then(|role| stand_in(table, pairing, role));
+            heirs[node] = (stand_in.or(parent), stand_in.unwrap_or(joint));
+            fates[node] = Fate::Retires(heirs[node].1);
         }
     }
+
+    let mut has_riders = vec![false; asset.nodes.len()];
     for &node in tree.order().iter().rev() {
-        if let Fate::Rides { parent: Some(parent), is_joint, carries_joints } = fates[node]
-            && let Fate::Rides { carries_joints: above, .. } = &mut fates[parent]
-        {
-            *above |= is_joint || carries_joints;
+        let Fate::Rides { parent, is_joint, carries_joints } = fates[node] else { continue };
+        let was_a_group = !is_joint && !asset.nodes[node].children.is_empty() && !asset.nodes[node].shows_something();
+        if was_a_group && !has_riders[node] && !subject.is_needed[node] && !subject.is_weighted[node] {
+            fates[node] = Fate::Retires(heirs[node].1);
+        } else if let Some(parent) = parent {
+            has_riders[parent] = true;
+            if let Fate::Rides { carries_joints: above, .. } = &mut fates[parent] {
+                *above |= is_joint || carries_joints;
+            }
         }
     }
     fates
