@@ -1,10 +1,7 @@
 //! `KHR_skeleton_bone` in a conversion.
 
-use std::collections::HashSet;
-
 use rcsf_rig::skeleton_bone::{self, Known};
-use rcsf_scene::{Budget, Code, NodeKind, Report, Result};
-use rcsf_skeleton::Standard;
+use rcsf_scene::{Budget, Code, NodeId, NodeKind, Report, Result};
 
 use crate::Asset;
 
@@ -21,35 +18,23 @@ pub struct BoneOptions {
     pub end_bones: bool,
 }
 
-/// The last step of every conversion. `by_default` says that the standard is RCSF, which has the extension unless it is turned off.
-pub(crate) fn finish(
-    asset: &mut Asset,
-    options: &BoneOptions,
-    by_default: bool,
-    budget: &Budget,
-) -> Result<()> {
-    finish_for(asset, options, Standard::named("rcsf").filter(|_| by_default), budget)
-}
-
-/// The last step of a conversion `to` a standard, or of one that keeps the skeleton.
-pub(crate) fn finish_for(
-    asset: &mut Asset,
-    options: &BoneOptions,
-    to: Option<&Standard>,
-    budget: &Budget,
-) -> Result<()> {
+/// The last step of every conversion. RCSF has the extension unless it is turned off.
+pub(crate) fn finish(asset: &mut Asset, options: &BoneOptions, is_rcsf: bool, budget: &Budget) -> Result<()> {
+    let is_converted = asset.conversion.as_ref().is_some_and(|conversion| conversion.standard.is_some());
     let has_it = asset.scene.uses_skeleton_bone();
     if has_it {
         skeleton_bone::declare(&mut asset.scene);
     }
-    let repairs = options.extension.unwrap_or(to.is_some_and(|to| to.grammar || has_it));
+    let repairs = options.extension.unwrap_or(is_rcsf || (is_converted && has_it));
     let strips = options.extension == Some(false);
     if !(repairs || strips || options.end_bones) {
         return Ok(());
     }
 
     let can_renumber = rcsf_formats::holds_no_node_index(&asset.scene);
-    let known = known(asset, to, options.end_bones || !can_renumber, budget)?;
+    // Another standard's skeleton has the leaves that it lists. No name of RCSF's is an end marker's.
+    let keeps_markers = options.end_bones || !can_renumber || (is_converted && !is_rcsf);
+    let known = Known { joints: body_joints(asset, budget)?, keeps_markers, is_converted };
     let (mut scene, mut report) = (std::mem::take(&mut asset.scene), Report::default());
     if repairs {
         let holders: Vec<_> = scene.node_ids().filter(|&node| scene.nodes[node].mesh.is_some()).collect();
@@ -74,15 +59,11 @@ pub(crate) fn finish_for(
     Ok(())
 }
 
-fn known(asset: &Asset, to: Option<&Standard>, keeps_all: bool, budget: &Budget) -> Result<Known> {
-    let scene = &asset.scene;
-    let listed: HashSet<&str> =
-        to.iter().flat_map(|to| &to.joints).map(|joint| joint.name.as_str()).collect();
-    let kept = scene.node_ids().filter(|&node| keeps_all || listed.contains(scene.nodes[node].name.as_str()));
-    let mut known = Known { joints: Vec::new(), kept: kept.collect(), is_converted: to.is_some() };
-    if !scene.joint_flags().contains(&true) {
-        let body = asset.identified(budget)?.humanoid.iter();
-        known.joints.extend(body.flat_map(|body| body.joints()).map(|(_, found)| found.node));
+/// The joints of its humanoid, which is only searched for if the file does not say which nodes are bones.
+fn body_joints(asset: &Asset, budget: &Budget) -> Result<Vec<NodeId>> {
+    if asset.scene.joint_flags().contains(&true) {
+        return Ok(Vec::new());
     }
-    Ok(known)
+    let body = asset.identified(budget)?.humanoid.iter();
+    Ok(body.flat_map(|body| body.joints()).map(|(_, found)| found.node).collect())
 }

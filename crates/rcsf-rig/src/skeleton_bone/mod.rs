@@ -28,8 +28,8 @@ const REQUIRED: &str = "extensionsRequired";
 pub struct Known {
     /// The joints of a body, which are taken for bones if the Asset has no others.
     pub joints: Vec<NodeId>,
-    /// The nodes that must stay even if they are only end markers.
-    pub kept: Vec<NodeId>,
+    /// Whether end markers must stay, though their parents get lengths.
+    pub keeps_markers: bool,
     /// Whether its skeleton was replaced after its bones were marked, so that what they state may be stale.
     pub is_converted: bool,
 }
@@ -43,7 +43,8 @@ pub fn repair(asset: Asset, known: &Known, budget: &Budget, report: &mut Report)
         return Ok(strip(asset, report));
     }
     let motion = Motion::new(&asset);
-    let markers = markers::find(&asset, &hierarchy, &layout, &motion, &known.kept);
+    let markers =
+        if known.keeps_markers { Vec::new() } else { markers::find(&asset, &hierarchy, &layout, &motion) };
     let marks = lengths::marks(&asset, &hierarchy, &layout, &motion, &markers, known.is_converted, budget)?;
 
     let mut edit = Edit::new(asset)?;

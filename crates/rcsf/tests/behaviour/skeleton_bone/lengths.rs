@@ -2,7 +2,7 @@
 
 use rcsf::{Budget, Report};
 use rcsf_rig::skeleton_bone::{Known, repair};
-use rcsf_scene::{Interpolation, NodeKind, Target};
+use rcsf_scene::{Interpolation, Target};
 use serde_json::json;
 
 use super::fixture::Scene;
@@ -107,10 +107,6 @@ fn a_marker_that_says_more_than_a_length_stays() {
     for (why, scene) in cases {
         assert!(scene.repaired().scene.find("hand_end").is_some(), "{why}");
     }
-
-    let known = Known { kept: vec![arm().id("hand_end")], ..Known::default() };
-    let kept = repair(arm().0, &known, &Budget::default(), &mut Report::default()).unwrap();
-    assert!(kept.nodes.iter().all(|node| node.kind != NodeKind::Retired));
 }
 
 #[test]
