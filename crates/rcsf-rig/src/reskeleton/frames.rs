@@ -8,7 +8,7 @@ use rcsf_skeleton::{Axes, Finger, Joint, Part, Segment, Side, Standard};
 
 use super::nominal::limb_bone_end;
 use super::pairing::Pairing;
-use super::subject::Subject;
+use super::subject::{Subject, follow};
 
 /// Degrees that +Y is turned from RCSF's table to lie along a bone: of the trunk, and of any other part. A child
 /// farther off than that is not where the bone ends.
@@ -22,8 +22,15 @@ pub(super) struct Rest {
     pub posed: Vec<DAffine3>,
     /// For each row.
     pub frames: Vec<Placement>,
-    /// Whether the character takes the standard's pose, and not its own.
-    pub is_reposed: bool,
+    pub pose: NewPose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum NewPose {
+    AsItWas,
+    /// That in which its skin was modelled.
+    Modelled,
+    Standard,
 }
 
 impl Rest {
@@ -34,17 +41,21 @@ impl Rest {
         let is_declared = table.declares.is_some()
             && asset.declared_map.is_some()
             && body.rest_pose().kind == RestKind::TPose;
-        let is_reposed = table.rebind && !is_declared;
-        let mut pose =
-            if is_reposed { standard_pose(subject, table, pairing) } else { subject.resting.clone() };
-        for follower in
-            body.followers().iter().filter(|_| is_reposed || body.rest_pose().kind == RestKind::Posed)
-        {
-            pose[follower.node] = pose[follower.leader] * follower.offset;
-        }
+        let rows =
+            || table.joints.iter().zip(&pairing.nodes).filter_map(|(joint, &node)| Some((joint, node?)));
+        let mut core = rows().filter(|(joint, _)| joint.role.is_some_and(Joint::is_core));
+        // The standard's own character, come back from another skeleton, gets exactly what it had.
+        let is_its_own = core.all(|(joint, node)| subject.rests_on(node, joint));
+        let is_reposed = table.rebind && !is_declared && !is_its_own;
+        let pose = if is_reposed { standard_pose(subject, table, pairing) } else { subject.resting.clone() };
 
         let mut frames = row_frames(subject, table, pairing, places, &pose, is_reposed);
-        match table.axes {
+        if is_its_own {
+            for ((frame, joint), node) in frames.iter_mut().zip(&table.joints).zip(&pairing.nodes) {
+                frame.position = joint.rests_at.filter(|_| node.is_none()).unwrap_or(frame.position);
+            }
+        }
+        match if is_its_own { Axes::World } else { table.axes } {
             Axes::World => {
                 frames.iter_mut().zip(&table.joints).for_each(|(frame, joint)| frame.rotation = joint.axes)
             }
@@ -63,7 +74,11 @@ impl Rest {
         Self {
             posed: asset.node_ids().map(posed).collect(),
             frames: frames.into_iter().map(|frame| to_world * frame).collect(),
-            is_reposed,
+            pose: match body.rest_pose().kind {
+                _ if is_reposed => NewPose::Standard,
+                RestKind::Posed | RestKind::NoPose => NewPose::Modelled,
+                _ => NewPose::AsItWas,
+            },
         }
     }
 }
@@ -84,6 +99,7 @@ fn standard_pose(subject: &Subject<'_>, table: &Standard, pairing: &Pairing) -> 
         |pose: &[Placement]| mean(Side::BOTH.map(|side| body.limb_points(LimbKind::Leg, side, pose)[2].y));
     let lift = ankle_height(&pose) - ankle_height(t_pose);
     nodes.iter().for_each(|&node| pose[node].position.y -= lift);
+    follow(body, &mut pose);
     pose
 }
 

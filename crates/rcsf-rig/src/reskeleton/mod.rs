@@ -105,7 +105,7 @@ pub fn reskeleton(
     let rest = frames::Rest::new(&subject, &layout.table, &layout.pairing, &places);
     let mut edit = Edit::new(rig.asset.clone())?;
     edit.repose(rest.posed.iter().copied(), world);
-    edit.rebind(if rest.is_reposed { Bake::Pose } else { Bake::Space });
+    edit.rebind(if rest.pose == frames::NewPose::Standard { Bake::Pose } else { Bake::Space });
     if layout.fates.iter().zip(&subject.is_weighted).any(|(fate, &weighted)| weighted && fate.is_retired()) {
         edit.allow_error(LOSSY_TOLERANCE);
     }
@@ -121,10 +121,15 @@ pub fn reskeleton(
     edit.list_joints(joints);
     let mut asset = edit.apply(budget)?;
 
-    let had_data = |&node: &NodeId| layout.fates[node].is_retired() && !rig.asset.nodes[node].extra.is_empty();
-    let had_data: Vec<String> = rig.asset.node_ids().filter(had_data).map(|node| rig.asset.node_label(node)).collect();
+    let had_data =
+        |&node: &NodeId| layout.fates[node].is_retired() && !rig.asset.nodes[node].extra.is_empty();
+    let had_data: Vec<String> =
+        rig.asset.node_ids().filter(had_data).map(|node| rig.asset.node_label(node)).collect();
     if !had_data.is_empty() {
-        report.add(NODE_DATA_DROPPED, format!("nodes are gone that had extras or extensions: {}", outcome::listed(&had_data)));
+        report.add(
+            NODE_DATA_DROPPED,
+            format!("nodes are gone that had extras or extensions: {}", outcome::listed(&had_data)),
+        );
     }
     names::make_distinct(&mut asset, &subject, standard, &nodes, report);
     asset.declared_map = declared_map(&layout.table, &nodes);
@@ -145,7 +150,7 @@ pub fn reskeleton(
         heirs: &heirs,
     };
     let conversion = change.measure(Some(&standard.name), budget)?;
-    conversion.add_findings(rest.is_reposed, report);
+    conversion.add_findings(rest.pose, report);
     Ok((asset, conversion))
 }
 

@@ -41,6 +41,7 @@ pub fn standard_of(rig: Rig<'_>, report: &mut Report) -> Result<Standard> {
             required: false,
             follows: leader.and_then(|follower| body.role(follower.leader)),
             at: Some(t_pose.position),
+            rests_at: Some(resting.position),
             pose: if subject.is_in_body(node) {
                 (resting.rotation * t_pose.rotation.conjugate()).normalize()
             } else {

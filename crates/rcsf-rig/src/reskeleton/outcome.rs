@@ -7,8 +7,11 @@ use glam::Affine3A;
 use rcsf_scene::{Asset, Budget, Code, Hierarchy, NodeId, NodeKind, Pose, Report, Result};
 use serde::Serialize;
 
+use super::frames::NewPose;
+
 const JOINTS_LOST: Code = Code::lost("joints-folded");
 const JOINTS_ADDED: Code = Code::changed("joints-added");
+const REST_RESTORED: Code = Code::changed("rest-pose-restored");
 const REBOUND: Code = Code::changed("rebound");
 
 /// The surface is compared at this many moments, spread over the clips.
@@ -202,7 +205,7 @@ impl Conversion {
         self.after = Cost::of(result);
     }
 
-    pub(super) fn add_findings(&self, is_reposed: bool, report: &mut Report) {
+    pub(super) fn add_findings(&self, pose: NewPose, report: &mut Report) {
         let folded: Vec<String> = self
             .lost
             .iter()
@@ -224,8 +227,21 @@ impl Conversion {
                 format!("joints that it lacked were placed by their neighbours: {}", listed(&self.added)),
             );
         }
-        if let Some(change) = self.surface_at_rest.filter(|change| is_reposed && change.max_m > NOTICED) {
-            report.add(REBOUND, format!("it was put into the standard's rest pose and bound there, which moved vertices by up to {:.3} m", change.max_m));
+        if let Some(change) = self.surface_at_rest.filter(|change| change.max_m > NOTICED) {
+            let moved = format!("which moved vertices by up to {:.3} m", change.max_m);
+            match pose {
+                NewPose::Standard => report.add(
+                    REBOUND,
+                    format!("it was put into the standard's rest pose and bound there, {moved}"),
+                ),
+                NewPose::Modelled => report.add(
+                    REST_RESTORED,
+                    format!(
+                        "it rested in a moment of some motion, and now rests as it was modelled, {moved}"
+                    ),
+                ),
+                NewPose::AsItWas => {}
+            }
         }
     }
 }

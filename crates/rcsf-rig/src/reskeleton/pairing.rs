@@ -57,6 +57,12 @@ impl Pairing {
             .for_each(|(role, found)| parts.entry(role.part()).or_default().nodes.push((role, found.node)));
         parts.values_mut().for_each(|members| members.rows.sort());
 
+        // A character that is back from RCSF says by its names which joint was which, however its shape is read.
+        for node in subject.rig.asset.node_ids().filter(|&node| subject.is_joint[node]) {
+            let row =
+                subject.rig.asset.nodes[node].name.parse::<Joint>().ok().and_then(|role| table.row(role));
+            pairing.pair(row.filter(|&row| subject.rests_on(node, &table.joints[row])), Some(node));
+        }
         let none = Members::default();
         let chains = [&[Part::Spine, Part::Chest][..], &[Part::Neck]];
         let chains =

@@ -67,7 +67,8 @@ pub(super) fn fates(
     let mut heirs: Vec<(Option<NodeId>, NodeId)> = vec![(None, body.hips()); asset.nodes.len()];
     for &node in tree.order() {
         let (parent, joint) = tree.parent(node).map_or((None, body.hips()), |parent| heirs[parent]);
-        let is_joint = pairing.rows[node].map_or(subject.is_joint[node], |row| table.joints[row].kind != JointKind::Node);
+        let is_joint = pairing.rows[node]
+            .map_or(subject.is_joint[node], |row| table.joints[row].kind != JointKind::Node);
         heirs[node] = (Some(node), if is_joint { node } else { joint });
         if pairing.rows[node].is_some() {
         } else if stays(node) {
@@ -83,7 +84,8 @@ pub(super) fn fates(
     let mut has_riders = vec![false; asset.nodes.len()];
     for &node in tree.order().iter().rev() {
         let Fate::Rides { parent, is_joint, carries_joints } = fates[node] else { continue };
-        let was_a_group = !is_joint && !asset.nodes[node].children.is_empty() && !asset.nodes[node].shows_something();
+        let was_a_group =
+            !is_joint && !asset.nodes[node].children.is_empty() && !asset.nodes[node].shows_something();
         if was_a_group && !has_riders[node] && !subject.is_needed[node] && !subject.is_weighted[node] {
             fates[node] = Fate::Retires(heirs[node].1);
         } else if let Some(parent) = parent {

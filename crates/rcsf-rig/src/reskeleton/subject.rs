@@ -1,7 +1,7 @@
 //! What a conversion needs to know of a character: its poses, and which of its nodes belong to its skeleton.
 
 use glam::DVec3;
-use rcsf_humanoid::{LimbKind, RestKind};
+use rcsf_humanoid::{Humanoid, LimbKind, RestKind};
 use rcsf_motion::Rig;
 use rcsf_scene::{NodeId, Placement};
 use rcsf_skeleton::{Digit, Extremity, Part, Segment, StandardJoint};
@@ -9,6 +9,8 @@ use rcsf_skeleton::{Digit, Extremity, Part, Segment, StandardJoint};
 /// A body within these shares of its leg of the origin and of the floor stands there, and is not moved.
 const NEAR_ORIGIN: f64 = 0.1;
 const NEAR_FLOOR: f64 = 0.01;
+/// Joints within this share of a limb of each other are in one place: under a millimetre on an adult.
+const SAME_PLACE: f64 = 1e-3;
 
 /// A character. Its poses are in body space, moved by no more than the figures above so that it keeps its place.
 pub(super) struct Subject<'a> {
@@ -50,6 +52,7 @@ impl<'a> Subject<'a> {
             for &node in body.tree().subtree(body.hips()) {
                 all[node] = Placement { position: pose[node].position + kept, ..pose[node] };
             }
+            follow(body, &mut all);
             all
         };
         let resting = match body.rest_pose().kind {
@@ -77,6 +80,13 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// Whether a node rests where a row does on the standard's own character.
+    pub fn rests_on(&self, node: NodeId, joint: &StandardJoint) -> bool {
+        joint
+            .rests_at
+            .is_some_and(|place| place.distance(self.resting[node].position) < SAME_PLACE * self.size)
+    }
+
     /// Whether the hips carry a node.
     pub fn is_in_body(&self, node: NodeId) -> bool {
         self.rig.body.tree().contains(self.rig.body.hips(), node)
@@ -98,6 +108,13 @@ impl<'a> Subject<'a> {
             .find(|&(kind, side)| kind.parts(side)[2] == leader.part());
         self.rig.body.node(leader).or(limb_end.map(|(kind, side)| self.rig.body.limb_end(kind, side).0))
     }
+}
+
+/// Puts each IK target of a pose on its hand or foot.
+pub(super) fn follow(body: &Humanoid, pose: &mut [Placement]) {
+    body.followers()
+        .iter()
+        .for_each(|follower| pose[follower.node] = pose[follower.leader] * follower.offset);
 }
 
 /// The joints in the body, those that share a skin with them, and all that hang from the same top joint.

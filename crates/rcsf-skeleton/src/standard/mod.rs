@@ -87,6 +87,8 @@ pub struct StandardJoint {
     pub follows: Option<Joint>,
     /// Its place in the T-pose on the standard's own body, in metres. `None` means the built-in body's.
     pub at: Option<DVec3>,
+    /// Its place at rest, if the standard is a character's skeleton.
+    pub rests_at: Option<DVec3>,
     /// The turn from the T-pose to the standard's rest pose.
     pub pose: DQuat,
     /// Its world rotation at rest.

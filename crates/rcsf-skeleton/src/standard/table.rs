@@ -140,6 +140,7 @@ impl Standard {
             required: row.required.unwrap_or_default(),
             follows: role(row.follows)?,
             at: row.at.map(point).transpose()?,
+            rests_at: None,
             pose: row.pose.map_or(Ok(self.usual_pose(parent)), rotation)?,
             axes: DQuat::IDENTITY,
         };
