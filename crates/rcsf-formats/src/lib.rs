@@ -12,4 +12,4 @@ mod pictures;
 
 pub use files::{NoSideFiles, OutputFile, Resolver};
 pub use format::Format;
-pub use gltf::holds_no_node_index;
+pub use gltf::{holds_no_node_index, lift_avatar};

@@ -51,7 +51,7 @@ fn one_mesh(from: &str, weights: &[f32], onto: &str, mirrored: bool) -> Vec<f32>
 
 fn expression(name: &str, shapes: &[(usize, f32)]) -> Expression {
     let shapes = shapes.iter().map(|&(morph, weight)| ExpressionShape { mesh: MeshId(0), morph, weight });
-    Expression { name: name.into(), shapes: shapes.collect() }
+    Expression { name: name.into(), shapes: shapes.collect(), ..Expression::default() }
 }
 
 #[test]

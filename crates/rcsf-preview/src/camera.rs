@@ -21,6 +21,8 @@ const NEAREST: f32 = 0.2;
 pub(crate) struct Shape(usize);
 
 impl Shape {
+    pub const SQUARE: Self = Self(2);
+
     pub fn width(self, height: u32) -> u32 {
         (ASPECTS[self.0] * height as f32).round() as u32
     }

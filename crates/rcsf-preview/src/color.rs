@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use glam::Vec3A;
-use rcsf_scene::srgb_to_linear;
+use rcsf_scene::{linear_to_srgb, srgb_to_linear};
 
 /// Enough that neighbouring steps are less than one sRGB level apart, even near black.
 const LINEAR_STEPS: usize = 4096;
@@ -12,12 +12,8 @@ static TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
 
 static TO_SRGB: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
-    std::array::from_fn(|step| (encode(step as f32 / LINEAR_STEPS as f32) * 255.0).round() as u8)
+    std::array::from_fn(|step| (linear_to_srgb(step as f32 / LINEAR_STEPS as f32) * 255.0).round() as u8)
 });
-
-fn encode(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(2.4_f32.recip()) - 0.055 }
-}
 
 #[inline]
 pub(crate) fn linear([red, green, blue]: [u8; 3]) -> Vec3A {

@@ -15,6 +15,7 @@ mod label;
 mod light;
 mod look;
 mod palette;
+mod portrait;
 mod posed;
 mod raster;
 mod settings;
@@ -28,7 +29,7 @@ mod texture;
 mod tracking;
 
 pub use animation::animation;
-
+pub use portrait::portrait;
 pub use settings::{Settings, Subject};
 pub use sheet::contact_sheet;
 

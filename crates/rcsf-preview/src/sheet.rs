@@ -1,7 +1,7 @@
 //! The PNG contact sheet.
 
-use image::ImageEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ImageEncoder, RgbImage};
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
 
 use crate::DRAWING;
@@ -52,10 +52,13 @@ pub fn contact_sheet(
         }
         Panel { columns: 0..picture.width(), picture: &mut picture, rows }.name(&subject.label);
     }
+    png(&picture)
+}
 
+pub(crate) fn png(picture: &RgbImage) -> Result<Vec<u8>> {
     let mut png = Vec::new();
     PngEncoder::new_with_quality(&mut png, CompressionType::Level(3), FilterType::Adaptive)
-        .write_image(&picture, picture.width(), picture.height(), image::ExtendedColorType::Rgb8)
+        .write_image(picture, picture.width(), picture.height(), image::ExtendedColorType::Rgb8)
         .map_err(|error| Error::new(ErrorKind::Unsupported, format!("the PNG cannot be made: {error}")))?;
     Ok(png)
 }

@@ -42,7 +42,7 @@ pub struct Asset {
     pub space: SourceSpace,
     /// The joint map that the file itself states.
     pub declared_map: Option<DeclaredMap>,
-    /// The facial expressions that the file itself states. Their JSON stays in `extra`, and is what is written.
+    /// The facial expressions that the file itself states. Until there is an `avatar`, their JSON in `extra` is what is written.
     pub expressions: Vec<Expression>,
     /// Its VRM data, once that is taken out of `extra` to be edited.
     pub avatar: Option<Avatar>,

@@ -32,11 +32,11 @@ pub use clip::{Clip, Interpolation, Target, Track};
 pub use deform::Surface;
 pub use edit::{Bake, Edit, Moved};
 pub use error::{Error, ErrorKind, Result};
-pub use expression::{Expression, ExpressionShape};
+pub use expression::{Expression, ExpressionShape, MaterialChange, Override};
 pub use hierarchy::Hierarchy;
 pub use id::{ImageId, MaterialId, MeshId, NodeId, SamplerId, SkinId, TextureId};
 pub use material::{
-    AlphaMode, Image, ImageData, Material, Sampler, Texture, TextureUse, Wrap, srgb_to_linear,
+    AlphaMode, Image, ImageData, Material, Sampler, Texture, TextureUse, Wrap, linear_to_srgb, srgb_to_linear,
 };
 pub use mesh::{CustomAttribute, Influences, Mesh, Morph, Primitive, Topology, Vertices};
 pub use placement::Placement;

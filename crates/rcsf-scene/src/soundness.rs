@@ -89,8 +89,14 @@ impl Asset {
             require(
                 expression.shapes.iter().all(is_sound),
                 "a morph target does not exist, or its weight is not finite",
-            )
+            )?;
+            let mut materials = expression.materials.iter();
+            require(materials.all(|bind| bind.0.0 < self.materials.len()), "a material does not exist")
         })?;
+        require(
+            self.avatar.as_ref().is_none_or(|avatar| avatar.is_sound(self)),
+            "its VRM data refers to something that does not exist",
+        )?;
         let mut declared = self.declared_map.iter().flat_map(|map| &map.joints);
         require(
             declared.all(|(_, node)| is_node(node)),

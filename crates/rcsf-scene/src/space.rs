@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 
-use crate::{Asset, Error, ErrorKind, Hierarchy, Target, Vertices};
+use crate::{Asset, Error, ErrorKind, Hierarchy, Moved, Placement, Target, Vertices};
 
 /// A coordinate axis with a sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +142,12 @@ impl Asset {
                 }
                 _ => {}
             }
+        }
+        let change = DAffine3::from_scale(DVec3::splat(scale));
+        let nodes = self.node_ids();
+        if let Some(avatar) = &mut self.avatar {
+            let moves: Vec<Moved> = nodes.map(|node| Moved { to: Some(node), change }).collect();
+            avatar.follow(&moves, Placement { scale, ..Placement::from_rotation(turn) });
         }
         self.convert_meshes(turn, scale);
     }

@@ -72,21 +72,23 @@ pub fn holds_no_node_index(asset: &Asset) -> bool {
 
 /// The name of every extension that occurs in the unread JSON.
 pub(super) fn occurring(asset: &Asset) -> BTreeSet<&str> {
-    fn scan<'a>(object: &'a Extra, names: &mut BTreeSet<&'a str>) {
-        // `extras` is an application's own, whatever its keys are called.
-        for (key, value) in object.iter().filter(|(key, _)| *key != "extras") {
-            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            for inner in values.iter().filter_map(Value::as_object) {
-                if key == "extensions" {
-                    names.extend(inner.keys().map(String::as_str));
-                }
-                scan(inner, names);
-            }
-        }
-    }
     let mut names = BTreeSet::new();
     unread_json(asset).for_each(|json| scan(json, &mut names));
     names
+}
+
+/// Adds the name of every extension that occurs in an object, at any depth.
+pub(super) fn scan<'a>(object: &'a Extra, names: &mut BTreeSet<&'a str>) {
+    // `extras` is an application's own, whatever its keys are called.
+    for (key, value) in object.iter().filter(|(key, _)| *key != "extras") {
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        for inner in values.iter().filter_map(Value::as_object) {
+            if key == "extensions" {
+                names.extend(inner.keys().map(String::as_str));
+            }
+            scan(inner, names);
+        }
+    }
 }
 
 /// The unread JSON of every item.

@@ -203,8 +203,11 @@ fn a_vrm_s_expressions_are_read_and_binds_that_lead_nowhere_are_passed_over() {
         file.json["extensions"] = json!({ extension: json });
         let (asset, _) = file.read();
         let shapes = vec![ExpressionShape { mesh: MeshId(0), morph: 1, weight: 0.5 }];
-        let smug = Expression { name: "Smug".into(), shapes: Vec::new() };
-        assert_eq!(asset.expressions, [Expression { name: "blink".into(), shapes }, smug]);
+        let smug = Expression { name: "Smug".into(), ..Expression::default() };
+        assert_eq!(
+            asset.expressions,
+            [Expression { name: "blink".into(), shapes, ..Expression::default() }, smug]
+        );
         assert_eq!(asset.extra["extensions"], file.json["extensions"]);
     }
 }

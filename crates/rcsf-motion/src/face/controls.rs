@@ -97,6 +97,11 @@ impl<'a> Controls<'a> {
             .or_else(|| request.meaning.and_then(|(meaning, amount)| self.meaning(meaning, amount)))
     }
 
+    /// Whether it has a shape for just this meaning.
+    pub fn has(&self, meaning: Meaning) -> bool {
+        self.by_meaning.contains_key(&meaning)
+    }
+
     /// The shapes that make `amount` of a meaning: its own, its two halves, or half of the whole.
     pub fn meaning(&self, meaning: Meaning, amount: f32) -> Option<Mix> {
         let scaled = |half: Option<Side>, share: f32| -> Option<Mix> {

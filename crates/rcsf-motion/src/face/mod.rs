@@ -2,6 +2,7 @@
 
 mod controls;
 mod meaning;
+mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use rcsf_scene::{Asset, Budget, Clip, Code, Limit, MeshId, NodeId, Report, Resul
 use crate::clip::timeline;
 use controls::{Controls, Mix};
 use meaning::{Meaning, Spelling};
+pub use shapes::FaceShapes;
 
 const SHAPES_UNMATCHED: Code = Code::lost("morphs-unmatched");
 

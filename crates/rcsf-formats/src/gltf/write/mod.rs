@@ -32,13 +32,15 @@ const PLACEHOLDER: Repair = Repair(
 );
 
 pub(crate) fn write_glb(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<OutputFile>> {
-    let (root, binary) = document(asset, &mut writing, None)?;
+    let asset = vrm::lowered(asset, writing.budget, writing.report)?;
+    let (root, binary) = document(&asset, &mut writing, None)?;
     let text = serde_json::to_vec(&root).map_err(unprintable)?;
     let bytes = container::join(&text, binary.length(), |bytes| binary.append_to(bytes))?;
     Ok(vec![OutputFile { name: writing.name.to_owned(), bytes }])
 }
 
 pub(crate) fn write_gltf(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<OutputFile>> {
+    let asset = &*vrm::lowered(asset, writing.budget, writing.report)?;
     let mut side_files = SideFiles::beside(writing.name, asset);
     let (root, _) = document(asset, &mut writing, Some(&mut side_files))?;
     let mut bytes = serde_json::to_vec_pretty(&root).map_err(unprintable)?;
@@ -47,12 +49,12 @@ pub(crate) fn write_gltf(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<
 }
 
 pub(crate) fn write_vrm(asset: &Asset, writing: Writing<'_>) -> Result<Vec<OutputFile>> {
-    if vrm::forward(&asset.extra).is_none() {
+    if !vrm::is_vrm(asset) {
         return Err(Error::new(
             ErrorKind::Unsupported,
-            "only a character that came in as a VRM can be written as one",
+            "only a character with VRM's skeleton can be written as one",
         )
-        .with_remedy("End the output's name with .glb"));
+        .with_remedy("Convert it with --to vrm or --to vrm0, or end the output's name with .glb"));
     }
     write_glb(asset, writing)
 }
