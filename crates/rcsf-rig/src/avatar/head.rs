@@ -21,19 +21,18 @@ impl Standing<'_> {
         self.body.node(Part::Head).or_else(highest).unwrap_or(self.body.hips())
     }
 
-    /// The middle and the size of the box round the head and its face, without hair that has joints.
+    /// The middle and the size of the box round all that the head carries, without hair that hangs below it.
     fn skull(&self) -> (DVec3, DVec3) {
-        let (head, below) = (self.head(), self.body.hierarchy().subtree(self.head()));
-        let face = below.iter().filter(|&&node| self.body.role(node).is_some());
-        let around = |nodes: &mut dyn Iterator<Item = &NodeId>| {
-            let corners = bounds(nodes.flat_map(|&node| self.surface(node)));
-            corners.filter(|(low, high)| (high - low).min_element() > 0.0)
-        };
+        let (head, base) = (self.head(), self.place(self.head()));
+        let points = self.body.hierarchy().subtree(head).iter().flat_map(|&node| {
+            let is_face = self.body.role(node).is_some();
+            self.surface(node).filter(move |point| is_face || point.y > base.y)
+        });
         let usual = DVec3::splat(ADULT_HEAD * self.size());
-        (around(&mut { face }).or_else(|| around(&mut below.iter())))
-            .map_or((self.place(head) + DVec3::Y * usual / 2.0, usual), |(low, high)| {
-                (low.midpoint(high), high - low)
-            })
+        match bounds(points).filter(|(low, high)| (high - low).min_element() > 0.0) {
+            Some((low, high)) => (low.midpoint(high), high - low),
+            None => (base + DVec3::Y * usual / 2.0, usual),
+        }
     }
 }
 

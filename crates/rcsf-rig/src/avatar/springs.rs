@@ -31,6 +31,9 @@ const SHORTEST_NAMED: usize = 2;
 /// The same for a chain that only its place vouches for. A prop is often two.
 const SHORTEST_UNNAMED: usize = 3;
 
+/// More names than this make a message that nobody reads.
+const MOST_NAMED: usize = 8;
+
 /// Adds a spring for each chain of hair or tail that has none, and colliders on the body for them.
 pub fn add_springs(standing: &Standing<'_>, avatar: &mut Avatar, report: &mut Report) {
     let hierarchy = standing.body.hierarchy();
@@ -60,13 +63,10 @@ pub fn add_springs(standing: &Standing<'_>, avatar: &mut Avatar, report: &mut Re
     }
     let group = add_colliders(standing, &springs, avatar);
     springs.iter_mut().for_each(|spring| spring.collider_groups.extend(group));
-    let joints: usize = springs.iter().map(|spring| spring.joints.len()).sum();
-    let message = format!(
-        "{} chains of {joints} joints in all were taken for hair or tails, such as {}",
-        springs.len(),
-        springs[0].name
-    );
-    report.add(ADDED, message);
+    let names: Vec<&str> = springs.iter().take(MOST_NAMED).map(|spring| spring.name.as_str()).collect();
+    let (names, count) = (names.join(", "), springs.len());
+    report
+        .add(ADDED, format!("chains were taken for hair or tails, and swing ({count}), among them {names}"));
     avatar.springs.extend(springs);
 }
 

@@ -12,8 +12,10 @@ impl Avatar {
             look_at.origin = look_at.origin.moved(moves)?;
             Some(look_at)
         });
+        let before = self.driven_count();
         self.springs.retain_mut(|spring| spring.follow(moves, world).is_some());
         self.constraints = self.constraints.iter().filter_map(|tie| tie.moved(moves)).collect();
+        self.retired += before - self.driven_count();
 
         let mut kept = Vec::new();
         let renumber = |collider: &Collider| {
@@ -25,6 +27,10 @@ impl Avatar {
         for group in &mut self.collider_groups {
             group.colliders = group.colliders.iter().filter_map(|&old| numbers[old]).collect();
         }
+    }
+
+    fn driven_count(&self) -> usize {
+        self.springs.iter().map(|spring| spring.joints.len()).sum::<usize>() + self.constraints.len()
     }
 }
 
@@ -69,7 +75,12 @@ impl Spring {
             survivor(moves, *node).map(|new| *node = new).is_some()
         });
         self.space = self.space.and_then(|node| moves[node].to);
-        self.tail = self.tail.moved(moves)?;
+        let (last, survives) = (self.nodes().next_back()?, survivor(moves, self.tail.node).is_some());
+        self.tail = match self.tail.moved(moves).filter(|tail| survives || tail.node == last) {
+            Some(tail) => tail,
+            // Its end went to a node outside it, so it ends a joint sooner.
+            None => Anchor { node: self.joints.pop()?.0, offset: DVec3::ZERO },
+        };
         self.joints.first().map(drop)
     }
 }

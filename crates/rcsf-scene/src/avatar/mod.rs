@@ -30,6 +30,8 @@ pub struct Avatar {
     pub collider_groups: Vec<ColliderGroup>,
     /// At most one for a node.
     pub constraints: Vec<Constraint>,
+    /// How many swinging joints and constraints edits have taken away, and no one has yet reported.
+    pub retired: usize,
     /// The parts of a 0.x file's JSON that refer to no node. They supply what 1.0 cannot say to a 0.x result.
     pub legacy: Extra,
 }

@@ -60,6 +60,12 @@ pub(crate) fn finish(asset: &mut Asset, options: &VrmOptions, budget: &Budget) -
     reporting(asset, |asset, report| {
         let (mut avatar, is_vrm) =
             (asset.scene.avatar.take().unwrap_or_default(), asset.scene.declared_map.is_some());
+        if let retired @ 1.. = std::mem::take(&mut avatar.retired) {
+            report.add(
+                SPRINGS_REMOVED,
+                format!("spring bones and constraints went with their joints ({retired})"),
+            );
+        }
         terms::settle(&mut avatar.meta, options, is_vrm.then(|| asset.stem()), report)?;
         set_springs(asset, &mut avatar, options.springs, budget, report)?;
         if is_vrm {
@@ -100,7 +106,7 @@ fn set_springs(
             if !avatar.springs.is_empty() {
                 report.add(
                     SPRINGS_REMOVED,
-                    format!("{} chains no longer swing, as asked", avatar.springs.len()),
+                    format!("its chains no longer swing, as asked ({})", avatar.springs.len()),
                 );
             }
             (avatar.springs, avatar.colliders, avatar.collider_groups) = Default::default();
@@ -119,7 +125,9 @@ fn complete(asset: &mut Asset, avatar: &mut Avatar, budget: &Budget, report: &mu
     let standing = Standing::new(&asset.scene, asset.rig(budget)?.body);
     avatar.look_at.get_or_insert_with(|| fitting::look_at(&standing));
     fitting::tie_extra_digits(&standing, avatar, report);
-    if let Some(meta) = avatar.meta.as_mut().filter(|meta| meta.thumbnail.is_none()) {
+    if let Some(meta) =
+        avatar.meta.as_mut().filter(|meta| meta.thumbnail.is_none() && !asset.scene.meshes.is_empty())
+    {
         let image = thumbnail(asset, &standing, budget)?;
         meta.thumbnail = Some(ImageId(asset.scene.images.len()));
         asset.scene.images.push(image);

@@ -22,7 +22,7 @@ pub(super) fn settle(
     let authors = options.authors.iter().map(|author| author.trim()).filter(|author| !author.is_empty());
     if let Some(stated) = meta {
         refuse_widening(stated, asked.as_ref(), authors.clone())?;
-        if !stated.licence.allows(Permission::Modification) {
+        if has_author(stated) && !stated.licence.allows(Permission::Modification) {
             report
                 .add(NOT_MODIFIABLE, "its VRM settings do not allow others to modify it: check that you may");
         }
@@ -61,6 +61,10 @@ pub(super) fn settle(
         report.add(TERMS_ASSUMED, assumed.join("; "));
     }
     Ok(())
+}
+
+fn has_author(meta: &Meta) -> bool {
+    meta.authors.iter().any(|author| author != NO_AUTHOR)
 }
 
 /// `None` if the options say nothing of it.
@@ -103,8 +107,7 @@ fn refuse_widening<'a>(
             return refuse(format!("its licence does not include the terms at {url}"), "--license");
         }
     }
-    let has_author = stated.authors.iter().any(|author| author != NO_AUTHOR);
-    let is_authors_own = has_author && !stated.licence.allows(Permission::Everyone);
+    let is_authors_own = has_author(stated) && !stated.licence.allows(Permission::Everyone);
     match authors.find(|author| is_authors_own && stated.authors.iter().all(|known| known != author)) {
         Some(author) => refuse(
             format!("not everyone may wear it, and naming {author:?} as an author would let them"),

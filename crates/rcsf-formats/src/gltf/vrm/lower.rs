@@ -2,6 +2,7 @@
 //! that stand alone.
 
 use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 
 use rcsf_scene::{Asset, Avatar, Budget, Code, Extra, Report, Result};
 use serde_json::{Value, json};
@@ -25,7 +26,7 @@ const UNITY_HUMANOID: [(&str, f64); 7] = [
 ];
 
 /// What a result has no way to say, each in a few words.
-pub(super) type Unsaid = std::collections::BTreeSet<&'static str>;
+pub(super) type Unsaid = BTreeSet<&'static str>;
 
 /// The Asset with its Avatar, if it has one, as unread JSON again.
 pub(in crate::gltf) fn lowered<'a>(
@@ -111,9 +112,14 @@ fn humanoid0(asset: &Asset, old: &Value) -> Value {
     let mut humanoid = Extra::from_iter(UNITY_HUMANOID.map(|(key, usual)| (key.to_owned(), usual.into())));
     humanoid.insert("hasTranslationDoF".to_owned(), false.into());
     humanoid.extend(old.as_object().cloned().unwrap_or_default());
+    let old_bones = old["humanBones"].as_array().into_iter().flatten();
+    let mut old_bones: HashMap<&str, &Value> =
+        old_bones.filter_map(|old| Some((old["bone"].as_str()?, old))).collect();
     let table = bones(asset).map(|(bone, node)| {
-        let before = old["humanBones"].as_array().into_iter().flatten().find(|old| old["bone"] == bone);
-        let mut entry = before.cloned().unwrap_or_else(|| json!({ "bone": bone, "useDefaultValues": true }));
+        let mut entry = old_bones
+            .remove(bone)
+            .cloned()
+            .unwrap_or_else(|| json!({ "bone": bone, "useDefaultValues": true }));
         entry["node"] = node.into();
         entry
     });

@@ -58,7 +58,8 @@ const MOST_QUEUE_OFFSET: i64 = 9;
 
 fn recolor(property: &str, color: [f64; 4], curve: fn(f32) -> f32) -> [f64; 4] {
     let [red, green, blue, alpha] = color;
-    let channel = |value: f64| tidy(curve(value.clamp(0.0, 1.0) as f32).into()).min(1.0);
+    // The curves are in single precision, which would leave white just short of one.
+    let channel = |value: f64| if value < 1.0 { tidy(curve(value.max(0.0) as f32).into()) } else { 1.0 };
     if property == EMISSION {
         color
     } else {
