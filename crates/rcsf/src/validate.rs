@@ -74,8 +74,12 @@ pub struct Validation {
     /// Every violation: the errors, and then the warnings.
     pub findings: Vec<Violation>,
     /// What was assumed in reading the file and finding its humanoid.
-    #[serde(rename = "reading")]
+    #[serde(rename = "reading", serialize_with = "as_list")]
     pub report: Report,
+}
+
+fn as_list<S: serde::Serializer>(report: &Report, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    report.findings().serialize(serializer)
 }
 
 /// Lists every rule that a file breaks. A file that uses `KHR_skeleton_bone` is held to that too.
@@ -99,7 +103,7 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
     let scene = &asset.scene;
     let own = || Standard::named(scene.declared_map.as_ref().map_or("rcsf", |table| &table.standard));
     let mut profiles = vec![options.profile.clone().map_or_else(|| own().map(Profile::Standard), Ok)?];
-    if rules::uses_skeleton_bone(scene) && !matches!(profiles[0], Profile::SkeletonBone) {
+    if scene.uses_skeleton_bone() && !matches!(profiles[0], Profile::SkeletonBone) {
         profiles.push(Profile::SkeletonBone);
     }
 
@@ -143,11 +147,11 @@ fn check_range(asset: &Asset, rig: Rig<'_>, budget: &Budget, found: &mut Violati
     for (joint, clips) in offences {
         let worst = clips.iter().max_by(|a, b| a.0.total_cmp(&b.0));
         let Some((&(degrees, frames, clip), node)) = worst.zip(rig.body.node(joint)) else { continue };
-        let (clip, degrees) = (asset.clip_name(clip), degrees.ceil());
+        let clip = asset.clip_name(clip);
         let others =
             if clips.len() > 1 { format!(", the worst of {} clips", clips.len()) } else { String::new() };
         let message = format!(
-            "it goes up to {degrees} degrees past a human's range in {frames} frames of {clip:?}{others}"
+            "it goes up to {degrees:.1} degrees past a human's range in {frames} frames of {clip:?}{others}"
         );
         found.add(&OUT_OF_RANGE, node, message);
     }

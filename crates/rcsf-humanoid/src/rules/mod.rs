@@ -19,7 +19,7 @@ use rcsf_skeleton::Standard;
 
 use cast::Cast;
 use pose::Frame;
-pub use skeleton_bone::{check_skeleton_bone, uses_skeleton_bone};
+pub use skeleton_bone::check_skeleton_bone;
 pub use subject::Subject;
 pub use violation::{Rule, Violation, Violations};
 

@@ -124,9 +124,11 @@ pub(super) fn check(cast: &Cast<'_>, frame: Frame, found: &mut Violations<'_>) {
             }
         }
         for finger in Finger::ALL {
+            // Even rigs that are made for a standard have the thumb 30 degrees from its place.
+            let within = if finger == Finger::Thumb { NEAREST_AXIS } else { HAND_WITHIN };
             let mut bones =
                 finger.knuckles().into_iter().filter_map(|at| off(Part::finger(side, finger, at)));
-            if let Some((node, degrees)) = bones.find(|off| off.1 > HAND_WITHIN) {
+            if let Some((node, degrees)) = bones.find(|off| off.1 > within) {
                 found.add(&HAND_POSE, node, says("its bone", degrees));
             }
         }

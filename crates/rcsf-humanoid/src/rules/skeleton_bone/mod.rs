@@ -3,14 +3,16 @@
 mod lengths;
 mod skeletons;
 
-use rcsf_scene::{Asset, Code, NodeId};
+use rcsf_scene::{Asset, Bone, Code, NodeId};
 
 use super::{Rule, Subject, Violations};
 
-const EXTENSION: &str = "KHR_skeleton_bone";
+const EXTENSION: &str = Bone::EXTENSION;
 const REPAIR: &str = "Run `rcsf convert --khr-skeleton-bone`, which repairs it without moving a vertex";
 
-const UNLISTED: Rule = Rule(Code::warning("bone-extension-unlisted"), REPAIR);
+const UNUSED: Rule = Rule(Code::warning("bone-extension-unused"), REPAIR);
+const UNLISTED: Rule = Rule(Code::error("bone-extension-unlisted"), "Add it to `extensionsUsed`");
+const MALFORMED: Rule = Rule(Code::error("bone-malformed"), "Correct it, or take it out");
 const REQUIRED: Rule = Rule(Code::warning("bone-extension-required"), "Take it out of `extensionsRequired`");
 const HOLDS_OBJECT: Rule = Rule(Code::error("bone-holds-object"), REPAIR);
 const HOLDS_COMPONENT: Rule = Rule(Code::warning("bone-holds-component"), "Move that to a child node");
@@ -18,11 +20,6 @@ const HOLDS_COMPONENT: Rule = Rule(Code::warning("bone-holds-component"), "Move 
 const LIGHT: &str = "KHR_lights_punctual";
 /// Words in the names of the node extensions that make a node a thing, as a mesh or a light does.
 const COMPONENTS: [&str; 7] = ["audio", "light", "physics", "collider", "instancing", "camera", "emitter"];
-
-/// Whether the file lists the extension or has a node that carries it, either of which binds all its bones.
-pub fn uses_skeleton_bone(asset: &Asset) -> bool {
-    lists(asset, "extensionsUsed") || asset.nodes.iter().any(|node| node.bone.is_some())
-}
 
 fn lists(asset: &Asset, list: &str) -> bool {
     let names = asset.extra.get(list).and_then(|names| names.as_array());
@@ -32,9 +29,12 @@ fn lists(asset: &Asset, list: &str) -> bool {
 /// Adds every requirement of the extension that the file does not meet.
 pub fn check_skeleton_bone(subject: &Subject<'_>, found: &mut Violations<'_>) {
     let asset = subject.asset;
-    if !uses_skeleton_bone(asset) {
-        found.add_for_file(&UNLISTED, format!("it does not use {EXTENSION}, and is judged as if it did"));
+    if !asset.uses_skeleton_bone() {
+        found.add_for_file(&UNUSED, format!("it does not use {EXTENSION}, and is judged as if it did"));
+    } else if !lists(asset, "extensionsUsed") {
+        found.add_for_file(&UNLISTED, format!("it uses {EXTENSION} without listing it"));
     }
+    asset.node_ids().for_each(|node| check_types(asset, node, found));
     if lists(asset, "extensionsRequired") {
         found.add_for_file(&REQUIRED, format!("it requires {EXTENSION}, which a viewer can do without"));
     }
@@ -60,6 +60,19 @@ impl Bones<'_> {
     /// Each after its parent.
     fn all(&self) -> impl Iterator<Item = NodeId> + '_ {
         self.subject.hierarchy.order().iter().copied().filter(|&node| self.is_bone[node])
+    }
+}
+
+/// A reader leaves a value of the wrong type among the unread JSON.
+fn check_types(asset: &Asset, id: NodeId, found: &mut Violations<'_>) {
+    let node = &asset.nodes[id];
+    if node.extra.get("extensions").is_some_and(|extensions| extensions.get(EXTENSION).is_some()) {
+        found.add(&MALFORMED, id, format!("its {EXTENSION} is not an object"));
+    }
+    for (key, wanted) in [("length", "a number"), ("connected", "true or false")] {
+        if node.bone.as_ref().is_some_and(|bone| bone.extra.contains_key(key)) {
+            found.add(&MALFORMED, id, format!("its `{key}` is not {wanted}"));
+        }
     }
 }
 

@@ -43,7 +43,7 @@ pub(in crate::rules) fn check_axes(cast: &Cast<'_>, frame: Frame, found: &mut Vi
             found.add(
                 &BONE_AXES,
                 node,
-                format!("its axes are {degrees:.0} degrees from those of {}", standard.title),
+                format!("its axes are {degrees:.1} degrees from those of {}", standard.title),
             );
         }
     }
