@@ -35,7 +35,7 @@ fn sound_rigs_break_no_rule() {
 
 #[test]
 fn axes_go_with_an_a_pose_or_any_other() {
-    only(Toy::new().bound_in(Pose::new().arms_down(55.0)), &[]);
+    only(Toy::new().resting_in(Pose::new().arms_down(55.0)), &[]);
     let rolled = Pose::new().arms_down(70.0).turn_both("LowerArm", X, 80.0).turn_both("LowerArm", Y, -60.0);
     only(Toy::new().resting_in(rolled.fists(1.0)), &[]);
 }

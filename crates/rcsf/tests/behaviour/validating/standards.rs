@@ -79,7 +79,7 @@ fn the_body_faces_the_standard_s_way() {
 
 #[test]
 fn the_limbs_rest_in_the_standard_s_pose() {
-    let drooping = |degrees: f64| on_rcsf(Toy::new().bound_in(Pose::new().arms_down(degrees)));
+    let drooping = |degrees: f64| on_rcsf(Toy::new().resting_in(Pose::new().arms_down(degrees)));
     let both_bones = ["error rest-pose *UpperArm", "error rest-pose *LowerArm"];
     only(drooping(10.0), "", &[]);
     only(drooping(50.0), "", &both_bones);
@@ -106,7 +106,7 @@ fn an_animal_s_legs_only_warn() {
 
 #[test]
 fn palms_face_down_and_fingers_are_straight() {
-    let posed = |pose: Pose| on_rcsf(Toy::new().bound_in(pose));
+    let posed = |pose: Pose| on_rcsf(Toy::new().resting_in(pose));
     only(posed(Pose::new().turn_both("Hand", X, 80.0)), "complete = false", &["warning hand-pose *Hand"]);
     only(posed(Pose::new().turn_both("RingProximal", Z, -60.0)), "", &["warning hand-pose *RingProximal"]);
 }
