@@ -88,7 +88,9 @@ pub(super) fn clear_end(part: Part) -> Option<Part> {
 pub(super) fn check(cast: &Cast<'_>, frame: Frame, found: &mut Violations<'_>) {
     let pose = |part: Part| cast.standard.row(part).map(|row| cast.standard.joints[row].pose);
     let off = |part: Part| {
-        let nodes = [cast.found(part)?, cast.found(clear_end(part)?)?];
+        // Fingers that the standard does not have are the character's own.
+        let end = clear_end(part).filter(|&end| cast.standard.row(end).is_some())?;
+        let nodes = [cast.found(part)?, cast.found(end)?];
         let wanted = pose(part)? * Joint::new(part).rest_rotation() * DVec3::Y;
         Some((nodes[0], degrees_between(frame.bone(cast, nodes), wanted)))
     };
@@ -111,7 +113,7 @@ pub(super) fn check(cast: &Cast<'_>, frame: Frame, found: &mut Violations<'_>) {
         if !arm_is_posed {
             continue;
         }
-        let knuckle = |finger: &Finger| cast.found(Part::finger(side, *finger, Segment::Proximal));
+        let knuckle = |finger: &Finger| cast.node(Part::finger(side, *finger, Segment::Proximal));
         let knuckles: Vec<NodeId> = Finger::ALL[1..].iter().filter_map(knuckle).collect();
         if let (&[first, .., last], Some(hand), Some(pose)) =
             (&knuckles[..], cast.found(Part::Hand(side)), pose(Part::Hand(side)))

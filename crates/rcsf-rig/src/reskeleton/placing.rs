@@ -64,11 +64,15 @@ pub(super) fn places(subject: &Subject<'_>, table: &Standard, pairing: &Pairing)
                         let scale =
                             own.map_or(scale, |own| own.clamp(scale / MOST_OUTSIZE, scale * MOST_OUTSIZE));
                         // A lid goes by its eye, and a finger by the one beside it.
-                    let siblings = (0..known.len()).filter(|&other| table.joints[other].parent == joint.parent);
-                    let siblings = siblings.filter_map(|other| Some((other, known[other]?)));
-                    let neighbours = joint.parent.map(|parent| (parent, places[parent])).into_iter().chain(siblings);
-                    let (nearest, from) = best_by(neighbours, |near| -nominal[near.0].distance(nominal[row])).unwrap_or((anchor, start));
-                    let place = from + (nominal[row] - nominal[nearest]) * scale;
+                        let siblings =
+                            (0..known.len()).filter(|&other| table.joints[other].parent == joint.parent);
+                        let siblings = siblings.filter_map(|other| Some((other, known[other]?)));
+                        let neighbours =
+                            joint.parent.map(|parent| (parent, places[parent])).into_iter().chain(siblings);
+                        let (nearest, from) =
+                            best_by(neighbours, |near| -nominal[near.0].distance(nominal[row]))
+                                .unwrap_or((anchor, start));
+                        let place = from + (nominal[row] - nominal[nearest]) * scale;
                         place.with_y(place.y.max(start.y.min(0.0)))
                     }
                 },

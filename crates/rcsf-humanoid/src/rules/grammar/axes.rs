@@ -17,6 +17,8 @@ const ALONG_WITHIN: f64 = 20.0;
 const TURNED_WITHIN: f64 = 45.0;
 /// Degrees of roll for a thumb, which is modelled anywhere between flat and opposed.
 const THUMB_WITHIN: f64 = 65.0;
+/// Degrees that a digit's last bone may be curled. No joint shows where it points, so only its roll can be judged.
+const CURL_WITHIN: f64 = 110.0;
 /// A bone shorter than this many metres has no direction.
 const SHORTEST: f64 = 1e-3;
 
@@ -79,7 +81,11 @@ fn measure(cast: &Cast<'_>, pose: &[Placement], frame: DQuat) -> HashMap<Joint, 
 
         let is_thumb = matches!(joint.part(), Part::Digit(_, digit, _) if digit.finger == Finger::Thumb);
         let within = [
-            if is_clear { ALONG_WITHIN } else { TURNED_WITHIN },
+            match joint.part() {
+                _ if is_clear => ALONG_WITHIN,
+                Part::Digit(..) if bones.is_empty() => CURL_WITHIN,
+                _ => TURNED_WITHIN,
+            },
             if is_thumb { THUMB_WITHIN } else { TURNED_WITHIN },
         ];
         let along_a_bone =

@@ -38,6 +38,7 @@ fn axes_go_with_an_a_pose_or_any_other() {
     only(Toy::new().resting_in(Pose::new().arms_down(55.0)), &[]);
     let rolled = Pose::new().arms_down(70.0).turn_both("LowerArm", X, 80.0).turn_both("LowerArm", Y, -60.0);
     only(Toy::new().resting_in(rolled.fists(1.0)), &[]);
+    only(Toy::new().meshless().resting_in(Pose::new().turn_both("IndexDistal", Z, -80.0)), &[]);
 }
 
 #[test]
@@ -141,6 +142,7 @@ fn axes_are_along_the_bone_and_not_rolled() {
         ("RightUpperLeg", Z, 30.0, "30 degrees off its bone"),
         ("Head", X, 90.0, "degrees off its bone"),
         ("LeftThumbProximal", Y, 90.0, "rolled"),
+        ("LeftRingDistal", Y, 90.0, "rolled"),
     ] {
         let found = judged(&turned(on_rcsf(Toy::new()), name, axis, degrees), "rcsf");
         finds_only(&found, &[&format!("error bone-axes {name}")]);
