@@ -1,7 +1,9 @@
 //! Gives a character another skeleton.
 
+use rcsf_humanoid::JointMap;
 use rcsf_rig::{Conversion, Limits, Lod};
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
+use rcsf_skeleton::{Joint, Part};
 
 use crate::{Asset, BoneOptions, Standard, VrmOptions};
 
@@ -91,16 +93,32 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
         return Ok(());
     };
 
+    asset.map = renamed_map(&asset.map, &asset.scene, &scene);
     (asset.scene, asset.conversion, asset.body) = (scene, Some(conversion), Default::default());
     if rcsf_formats::holds_no_node_index(&asset.scene) {
         asset.scene.drop_retired();
     }
     if let Some(to) = &options.to {
-        // The joint map spoke of the old names.
-        asset.map.joints.clear();
         asset.report.absorb(to.report.clone(), to.name());
         asset.inputs.extend_from_slice(&to.inputs);
     }
     asset.report.absorb(report, &asset.name.clone());
     Ok(())
+}
+
+/// What still holds of a joint map, in the result's names. Only the core joints are the same in every standard.
+fn renamed_map(map: &JointMap, before: &rcsf_scene::Asset, after: &rcsf_scene::Asset) -> JointMap {
+    let (old, new) = (JointMap::finder(before), JointMap::finder(after));
+    let renamed = |label: &str| {
+        let node = old(label).ok()?;
+        Some(after.nodes[node].name.clone()).filter(|name| !name.is_empty() && new(name).ok() == Some(node))
+    };
+    let holds = |joint: &Joint| joint.is_core() && joint.part() != Part::Chest;
+    let joints = map.joints.iter().filter(|(joint, _)| holds(joint));
+    let mut new_map = JointMap::default();
+    new_map.joints =
+        joints.filter_map(|(&joint, label)| Some((joint, Some(renamed(label.as_deref()?)?)))).collect();
+    new_map.pairs =
+        map.pairs.iter().filter_map(|(own, other)| Some((renamed(own)?, other.clone()))).collect();
+    new_map
 }

@@ -199,9 +199,15 @@ impl Change<'_> {
 }
 
 impl Conversion {
-    /// Counts the cost again, after later steps have changed the result.
+    /// Counts the joints and the cost again, after later steps have changed the result.
     #[doc(hidden)]
     pub fn recount(&mut self, result: &Asset) {
+        let labels: HashSet<&str> = result.nodes.iter().map(|node| node.name.as_str()).collect();
+        let is_gone =
+            |joint: &mut KeptJoint| !joint.to.starts_with('#') && !labels.contains(joint.to.as_str());
+        self.lost.extend(
+            self.kept.extract_if(.., is_gone).map(|joint| LostJoint { name: joint.from, folded_into: None }),
+        );
         self.after = Cost::of(result);
     }
 

@@ -91,39 +91,47 @@ fn rebinding(
     let space = first.map(|slot| placed[slot]).filter(|space| space.inverse().is_finite());
     let space = space.filter(|space| !space.abs_diff_eq(DAffine3::IDENTITY, STORED_ROUNDING));
 
+    // A joint that is scaled away at rest has no pose to bake, and its vertices wait for the clip that shows them.
+    let is_baked = |slot: usize| edit.bake == Bake::Pose && placed[slot].inverse().is_finite();
+    let is_own = |slot: usize| heirs[old.joints[slot]] == Some(old.joints[slot]);
+    let unspace = space.map_or(DAffine3::IDENTITY, |space| space.inverse());
+
     let mut joints = listed.to_vec();
     let mut slot_of: HashMap<NodeId, usize> = joints.iter().copied().zip(0..).collect();
-    let mut slots = Vec::new();
-    for &joint in &old.joints {
+    let mut inverse_binds: Vec<Option<DAffine3>> = vec![None; joints.len()];
+    let mut slots = vec![0; old.joints.len()];
+    // A joint's own slot comes first, so that it and not one that it replaces says how it is bound.
+    let (own, folded): (Vec<usize>, Vec<usize>) = (0..slots.len()).partition(|&slot| is_own(slot));
+    for slot in own.into_iter().chain(folded) {
         // Weights with no heir stay on the skin's first joint.
-        let slot = heirs[joint].map_or(0, |heir| {
-            *slot_of.entry(heir).or_insert_with(|| {
-                joints.push(heir);
-                joints.len() - 1
-            })
+        let Some(heir) = heirs[old.joints[slot]] else { continue };
+        let is_bound = !is_baked(slot) && (weighted[slot] || edit.bake == Bake::Nothing);
+        let bind = is_bound.then(|| match is_own(slot) {
+            true => relative(&edit.plans[heir].offset(), &old.inverse_binds[slot]) * unspace,
+            false => relative(&edit.frame(heir), &placed[slot]) * unspace,
         });
-        slots.push(u16::try_from(slot).map_err(|_| too_many_joints())?);
+        let is_bound_otherwise =
+            |&new: &usize| is_own(slot) && bind.zip(inverse_binds[new]).is_some_and(|(a, b)| a != b);
+        let new = slot_of.get(&heir).copied().filter(|new| !is_bound_otherwise(new)).unwrap_or_else(|| {
+            joints.push(heir);
+            inverse_binds.push(None);
+            joints.len() - 1
+        });
+        slot_of.insert(heir, new);
+        inverse_binds[new] = inverse_binds[new].or(bind);
+        slots[slot] = u16::try_from(new).map_err(|_| too_many_joints())?;
     }
 
-    // Each joint's matrix for the new vertices. Its own old slot has the last word, before those of joints that it replaces.
-    let mut matrices = vec![DAffine3::IDENTITY; joints.len()];
-    let bound = (0..slots.len()).filter(|&slot| match edit.bake {
-        Bake::Nothing => heirs[old.joints[slot]].is_some(),
-        Bake::Space => weighted[slot] && !joints.is_empty(),
-        Bake::Pose => false,
-    });
-    let (own, folded): (Vec<usize>, Vec<usize>) =
-        bound.partition(|&slot| heirs[old.joints[slot]] == Some(old.joints[slot]));
-    for slot in folded.into_iter().chain(own) {
-        matrices[usize::from(slots[slot])] =
-            space.map_or(placed[slot], |space| placed[slot] * space.inverse());
-    }
-    let inverse_binds =
-        joints.iter().zip(&matrices).map(|(&joint, matrix)| relative(&edit.frame(joint), matrix)).collect();
-    let palette = match edit.bake {
-        Bake::Pose => placed.iter().map(DAffine3::as_affine3a).collect(),
-        _ => space.map_or_else(Vec::new, |space| vec![space.as_affine3a(); placed.len()]),
-    };
+    let at_rest = |joint: NodeId| relative(&edit.frame(joint), &DAffine3::IDENTITY);
+    let inverse_binds = joints
+        .iter()
+        .zip(inverse_binds)
+        .map(|(&joint, bind)| bind.unwrap_or_else(|| at_rest(joint)))
+        .collect();
+    let baked =
+        |slot: usize| if is_baked(slot) { placed[slot] } else { space.unwrap_or_default() }.as_affine3a();
+    let palette =
+        (0..placed.len()).filter(|_| edit.bake == Bake::Pose || space.is_some()).map(baked).collect();
     Ok(Rebinding { skin: Skin { joints, inverse_binds, ..old.clone() }, slots, palette })
 }
 

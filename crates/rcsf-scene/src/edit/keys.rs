@@ -84,12 +84,19 @@ pub(super) fn rewrite(
 ) -> Result<()> {
     let (mut clips, mut keys) = (std::mem::take(&mut edit.asset.clips), 0);
     let count = clips.len();
+    // A skinned mesh does not go where its node does, so only that node's children could need its keys.
+    let is_idle = |node: NodeId| {
+        edit.plans[node].is_still && edit.asset.is_skinned(node) && edit.asset.nodes[node].children.is_empty()
+    };
+    let keyed = edit.asset.node_ids().filter(|&node| !is_idle(node));
+    let keyed: Vec<(NodeId, &Route)> =
+        keyed.filter_map(|node| Some((node, routes[node].as_ref()?))).collect();
     for (index, clip) in clips.iter_mut().enumerate() {
         let (start, end) = clip.span();
         let ends = if end > start { Arc::from([start, end]) } else { Arc::from([start]) };
         let rewriter = Rewriter { played: play(&edit.asset, clip), ends, tolerance: edit.tolerance };
         let mut tracks = Vec::new();
-        for (node, route) in edit.asset.node_ids().filter_map(|node| Some((node, routes[node].as_ref()?))) {
+        for &(node, route) in &keyed {
             budget.checkpoint("converting clips", index, count)?;
             for track in rewriter.tracks(node, route, &rests[node]) {
                 keys += track.times.len() as u64;

@@ -21,8 +21,9 @@ pub use binding::Bake;
 const ROUNDING: f64 = 1e-9;
 /// Metres that a rewritten clip may stray by, unless the caller allows more. No one sees a twentieth of a millimetre.
 const TOLERANCE: f64 = 5e-5;
-/// The extensions of a node that show something at its place.
-const SHOWING: [&str; 2] = ["KHR_lights_punctual", "EXT_mesh_gpu_instancing"];
+/// The extensions of a node that show or play something at its place.
+const SHOWING: [&str; 4] =
+    ["KHR_lights_punctual", "EXT_mesh_gpu_instancing", "KHR_audio", "KHR_audio_emitter"];
 
 /// What an edit did to a node, for whatever is fixed in that node's space.
 #[derive(Clone, Copy, Debug)]
@@ -197,19 +198,8 @@ impl Edit {
     pub fn apply(mut self, budget: &Budget) -> Result<Asset> {
         let before = Hierarchy::new(&self.asset.nodes)?;
         let heirs = self.settle_heirs()?;
-        let routes = route::routes(&self, &before);
-        let rest = |node: NodeId| {
-            let plan = &self.plans[node];
-            let local =
-                plan.parent.map_or(plan.frame(), |parent| relative(&self.frame(parent), &plan.frame()));
-            let old = self.asset.nodes[node].rest;
-            if local.abs_diff_eq(old.to_affine(), ROUNDING) {
-                old
-            } else {
-                tidy(Transform::from_affine(&local))
-            }
-        };
-        let rests: Vec<Transform> = self.asset.node_ids().map(rest).collect();
+        let rests: Vec<Transform> = self.asset.node_ids().map(|node| self.new_rest(node, &before)).collect();
+        let routes = route::routes(&self, &before, &rests);
         let moves: Vec<Moved> = (self.plans.iter().zip(&heirs))
             .map(|(plan, &to)| Moved {
                 to,
@@ -224,6 +214,17 @@ impl Edit {
         self.asset.declared_map.iter_mut().for_each(|map| map.joints.retain(|&(_, node)| is_kept(node)));
         self.asset.avatar.iter_mut().for_each(|avatar| avatar.follow(&moves, self.world));
         Ok(self.asset)
+    }
+
+    /// A node's local transform at rest after the edit.
+    fn new_rest(&self, node: NodeId, before: &Hierarchy) -> Transform {
+        let (plan, old) = (&self.plans[node], self.asset.nodes[node].rest);
+        let local = plan.parent.map_or(plan.frame(), |parent| self.frame(parent).inverse() * plan.frame());
+        if !local.as_affine3a().is_finite() {
+            // Its parent is scaled away, so its place in the world says nothing.
+            return if plan.parent == before.parent(node) { old } else { Transform::IDENTITY };
+        }
+        if local.abs_diff_eq(old.to_affine(), ROUNDING) { old } else { tidy(Transform::from_affine(&local)) }
     }
 
     /// Leaves no node under a retired one, and returns each node or its heir.

@@ -73,7 +73,7 @@ impl Route {
 }
 
 /// For each node, its route. `None` if it is retired, or if its rest and its keys stay as they are.
-pub(super) fn routes(edit: &Edit, before: &Hierarchy) -> Vec<Option<Route>> {
+pub(super) fn routes(edit: &Edit, before: &Hierarchy, rests: &[Transform]) -> Vec<Option<Route>> {
     let is_as_it_was = |node: Option<NodeId>| match node.map(|node| &edit.plans[node]) {
         Some(plan) => {
             !plan.is_still
@@ -84,11 +84,10 @@ pub(super) fn routes(edit: &Edit, before: &Hierarchy) -> Vec<Option<Route>> {
     };
     let route = |node: NodeId| {
         let plan = &edit.plans[node];
-        let rest = plan.parent.map_or(plan.posed, |parent| relative(&edit.frame(parent), &plan.posed));
         let is_untouched = plan.parent == before.parent(node)
             && is_as_it_was(Some(node))
             && is_as_it_was(plan.parent)
-            && rest.abs_diff_eq(edit.asset.nodes[node].rest.to_affine(), ROUNDING);
+            && rests[node] == edit.asset.nodes[node].rest;
         (plan.retired.is_none() && !is_untouched).then(|| route(edit, before, [plan.parent, Some(node)]))
     };
     edit.asset.node_ids().map(route).collect()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::TypedValueParser;
-use rcsf::{Asset, Conversion, ConvertOptions, Cost, Lod, Result, Standard, SurfaceChange};
+use rcsf::{Asset, Conversion, ConvertOptions, Lod, Result, Standard, SurfaceChange};
 
 use crate::commands::Session;
 
@@ -74,12 +74,13 @@ pub fn summary(done: &Conversion) -> String {
         .into_iter()
         .filter_map(moved)
         .collect();
-    let costs: [(&str, fn(Cost) -> usize); 3] = [
-        ("joints", |cost| cost.joints),
-        ("influences", |cost| cost.influences),
-        ("key bytes", |cost| cost.key_bytes),
+    let (a, b) = (done.before, done.after);
+    let costs = [
+        ("joints", a.joints, b.joints),
+        ("influences", a.influences, b.influences),
+        ("key bytes", a.key_bytes, b.key_bytes),
     ];
-    let costs = costs.map(|(name, of)| format!("{name} {} -> {}", of(done.before), of(done.after)));
+    let costs = costs.map(|(name, before, after)| format!("{name} {before} -> {after}"));
     let rows = [
         ("joints", format!("{} kept, {} lost, {} added", done.kept.len(), done.lost.len(), done.added.len())),
         ("moved", surface.join("; ")),

@@ -6,6 +6,7 @@ mod body_contact;
 mod bvh;
 mod clips;
 mod compare;
+mod converting;
 mod disguises;
 mod feet;
 mod hands;

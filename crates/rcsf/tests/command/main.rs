@@ -3,6 +3,7 @@
 mod bad_input;
 mod codes;
 mod compare;
+mod convert;
 mod desk;
 mod files;
 mod inspect;
