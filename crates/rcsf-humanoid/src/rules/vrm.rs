@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rcsf_scene::{Code, NodeId};
+use rcsf_scene::{Code, DeclaredMap, NodeId};
 use rcsf_skeleton::{Joint, Part, Standard};
 use serde_json::Value;
 
@@ -44,27 +44,46 @@ pub(super) fn cast<'a>(
     if version == "vrm" {
         check_meta(subject, found);
     }
-    let Some(table) = subject.asset.declared_map.as_ref().filter(|table| table.standard == version) else {
-        found.add_for_file(&TABLE_MISSING, format!("it has no humanoid table of {}", standard.title));
-        let nodes = standard.joints.iter().map(|row| subject.body?.node(row.role?));
-        return Cast::new(subject, standard, nodes.collect());
+    // A standard that is taken from an avatar has its nodes' names, and joints that no table can list.
+    let own = Standard::named(version).unwrap_or(standard);
+    let roles: HashMap<&str, Joint> =
+        own.joints.iter().filter_map(|row| Some((row.name.as_str(), row.role?))).collect();
+    let listed = match subject.asset.declared_map.as_ref().filter(|table| table.standard == version) {
+        Some(table) => read_table(table, &roles, &own.title, found),
+        None => {
+            found.add_for_file(&TABLE_MISSING, format!("it has no humanoid table of {}", own.title));
+            roles.values().filter_map(|&role| Some((role, subject.body?.node(role)?))).collect()
+        }
     };
-    let rows: HashMap<&str, usize> = standard.joints.iter().map(|row| row.name.as_str()).zip(0..).collect();
-    let (mut nodes, mut taken) = (vec![None; standard.joints.len()], HashMap::<NodeId, &str>::new());
+    let rows = standard.joints.iter().zip(Cast::by_name(subject, standard).nodes);
+    let nodes = rows.map(|(row, named)| match row.role.filter(|&role| own.row(role).is_some()) {
+        Some(role) => listed.get(&role).copied(),
+        None => named,
+    });
+    Cast::new(subject, standard, nodes.collect())
+}
+
+fn read_table(
+    table: &DeclaredMap,
+    roles: &HashMap<&str, Joint>,
+    title: &str,
+    found: &mut Violations<'_>,
+) -> HashMap<Joint, NodeId> {
+    let (mut listed, mut taken) = (HashMap::new(), HashMap::<NodeId, &str>::new());
     for (name, node) in &table.joints {
-        let (rule, message) = match (rows.get(name.as_str()), taken.get(node)) {
-            (None, _) => (&BONE_UNKNOWN, format!("{} has no such bone", standard.title)),
-            (Some(&row), _) if nodes[row].is_some() => (&BONE_REPEATED, "it is listed twice".to_owned()),
+        let (rule, message) = match (roles.get(name.as_str()), taken.get(node)) {
+            (None, _) => (&BONE_UNKNOWN, format!("{title} has no such bone")),
+            (Some(role), _) if listed.contains_key(role) => (&BONE_REPEATED, "it is listed twice".to_owned()),
             (_, Some(other)) => (&BONE_REPEATED, format!("its node is {} too", quoted(other))),
-            (Some(&row), None) => {
-                nodes[row] = Some(*node);
+            (Some(&role), None) => {
+                listed.insert(role, *node);
                 taken.insert(*node, name);
                 continue;
             }
         };
         found.add_for(rule, name, Some(*node), message);
     }
-    Cast::new(subject, standard, nodes)
+    listed
 }
 
 /// Whether a joint may not be present without its parent. VRM 1.0's `upperChest` needs `chest`,

@@ -61,6 +61,14 @@ fn a_profile_is_a_name_or_a_table() {
 }
 
 #[test]
+fn a_character_is_valid_as_its_own_skeleton() {
+    let desk = Desk::new();
+    desk.done("convert mannequin --to ue4 -o hero.glb");
+    desk.done("validate hero.glb --as hero.glb");
+    desk.fails(1, "validate mannequin --as hero.glb");
+}
+
+#[test]
 fn a_file_with_no_body_is_invalid_and_one_that_is_absent_is_refused() {
     let desk = Desk::new();
     desk.write("pendulum.bvh", PENDULUM);

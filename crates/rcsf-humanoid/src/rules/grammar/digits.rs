@@ -81,7 +81,7 @@ fn constrained_nodes(subject: &Subject<'_>) -> HashSet<NodeId> {
     asset
         .node_ids()
         .filter(carries_one)
-        .chain(asset.avatar.iter().flat_map(|avatar| avatar.needed_nodes()))
+        .chain(asset.avatar.iter().flat_map(|avatar| &avatar.constraints).map(|constraint| constraint.node))
         .collect()
 }
 

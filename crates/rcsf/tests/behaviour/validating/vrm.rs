@@ -85,3 +85,15 @@ fn version_one_has_its_meta() {
         assert!(found.findings[0].message.contains(pointer.rsplit('/').next().unwrap()));
     }
 }
+
+#[test]
+fn a_standard_with_its_own_names_is_judged_by_the_table_too() {
+    let rows = "Root = { required = true }\nPelvis = { parent = 'Root', role = 'Hips', required = true }";
+    let standard =
+        rcsf::Standard::parse(&format!("declares = 'vrm'\naxes = 'world'\n[joints]\n{rows}")).unwrap();
+    let verdict = |toy: Toy| {
+        validated(&toy.build().stored_as(Container::Vrm1).load(), Some(Profile::Standard(standard.clone())))
+    };
+    finds_only(&verdict(Toy::new().with_root()), &[]);
+    finds_only(&verdict(Toy::new()), &["error joint-missing Root"]);
+}
