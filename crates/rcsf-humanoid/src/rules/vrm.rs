@@ -44,7 +44,7 @@ pub(super) fn cast<'a>(
     if version == "vrm" {
         check_meta(subject, found);
     }
-    // A standard that is taken from an avatar has its nodes' names, and joints that no table can list.
+    // A standard that is taken from an avatar has its nodes' names, and joints that its table leaves out.
     let own = Standard::named(version).unwrap_or(standard);
     let roles: HashMap<&str, Joint> =
         own.joints.iter().filter_map(|row| Some((row.name.as_str(), row.role?))).collect();
@@ -56,9 +56,10 @@ pub(super) fn cast<'a>(
         }
     };
     let rows = standard.joints.iter().zip(Cast::by_name(subject, standard).nodes);
-    let nodes = rows.map(|(row, named)| match row.role.filter(|&role| own.row(role).is_some()) {
-        Some(role) => listed.get(&role).copied(),
-        None => named,
+    let nodes = rows.map(|(row, named)| {
+        let bone = row.role.and_then(|role| own.row(role)).map(|bone| &own.joints[bone]);
+        let must_be_listed = bone.is_some_and(|bone| bone.required || bone.name == row.name);
+        row.role.and_then(|role| listed.get(&role).copied()).or(named.filter(|_| !must_be_listed))
     });
     Cast::new(subject, standard, nodes.collect())
 }
