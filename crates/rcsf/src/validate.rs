@@ -53,6 +53,12 @@ impl Profile {
     }
 }
 
+impl From<Standard> for Profile {
+    fn from(standard: Standard) -> Self {
+        Self::Standard(standard)
+    }
+}
+
 /// How to validate.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
