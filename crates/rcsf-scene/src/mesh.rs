@@ -1,5 +1,7 @@
 //! Meshes, their vertices and morph targets.
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -147,4 +149,29 @@ pub struct CustomAttribute {
     pub width: usize,
     /// `width` numbers for each vertex.
     pub values: Vec<f32>,
+}
+
+/// Changed copies of vertex lists, one for each list and key, so that lists that were shared stay shared.
+pub(crate) struct Rewritten<K>(HashMap<(*const Vertices, K), [Arc<Vertices>; 2]>);
+
+impl<K> Default for Rewritten<K> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Eq + Hash> Rewritten<K> {
+    /// Replaces `list` with its copy, which `change` makes if this is the first time.
+    pub fn replace(&mut self, list: &mut Arc<Vertices>, key: K, change: impl FnOnce(&mut Vertices)) {
+        if let Some(unshared) = Arc::get_mut(list) {
+            return change(unshared);
+        }
+        // The old list is kept alive with the copy, so that its address is not used again.
+        let [_, new] = self.0.entry((Arc::as_ptr(list), key)).or_insert_with(|| {
+            let mut copy = Vertices::clone(list);
+            change(&mut copy);
+            [Arc::clone(list), Arc::new(copy)]
+        });
+        *list = Arc::clone(new);
+    }
 }

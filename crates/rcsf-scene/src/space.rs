@@ -1,13 +1,12 @@
 //! Units and axes: what a source used, and the one conversion between spaces.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 
-use crate::{Asset, Error, ErrorKind, Hierarchy, Moved, Placement, Target, Vertices};
+use crate::mesh::Rewritten;
+use crate::{Asset, Error, ErrorKind, Hierarchy, Moved, Node, Placement, Target, Vertices};
 
 /// A coordinate axis with a sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,7 +122,8 @@ impl Asset {
         }
         let turn_of = |node| if hierarchy.parent(node).is_none() { turn } else { DQuat::IDENTITY };
         for node in self.node_ids() {
-            let rest = &mut self.nodes[node].rest;
+            let Node { rest, bone, .. } = &mut self.nodes[node];
+            bone.iter_mut().flat_map(|bone| &mut bone.length).for_each(|length| *length *= scale);
             rest.translation = turn_of(node) * rest.translation * scale;
             rest.rotation = turn_of(node) * rest.rotation;
         }
@@ -167,21 +167,11 @@ impl Asset {
             inverse_bind.translation *= scale;
             *inverse_bind *= DAffine3::from_quat(skin_turn.conjugate());
         }
-        // Keyed by address, so that lists that were shared stay shared. The old list is kept alive with it.
-        let mut converted: HashMap<_, (Arc<Vertices>, Arc<Vertices>)> = HashMap::new();
+        let mut converted = Rewritten::default();
         for (mesh, skinned) in self.meshes.iter_mut().zip(only_skinned) {
             let turn = if skinned { skin_turn } else { DQuat::IDENTITY };
             for list in mesh.primitives.iter_mut().map(|primitive| &mut primitive.vertices) {
-                if let Some(unshared) = Arc::get_mut(list) {
-                    convert_vertices(unshared, turn, scale);
-                    continue;
-                }
-                let (_, new) = converted.entry((Arc::as_ptr(list), skinned)).or_insert_with(|| {
-                    let mut copy = Vertices::clone(list);
-                    convert_vertices(&mut copy, turn, scale);
-                    (Arc::clone(list), Arc::new(copy))
-                });
-                *list = Arc::clone(new);
+                converted.replace(list, skinned, |vertices| convert_vertices(vertices, turn, scale));
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Reading and rewriting skin weights, mesh by mesh.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use crate::mesh::Rewritten;
 use crate::{Asset, Budget, Influences, Limit, MeshId, NodeId, Result, SkinId, Vertices};
 
 impl Asset {
@@ -53,19 +53,14 @@ impl Asset {
                 own
             }));
         }
-        // Keyed by address, so that lists that were shared stay shared. The old list is kept alive with it.
-        let mut changed: HashMap<_, (Arc<Vertices>, Arc<Vertices>)> = HashMap::new();
-        let mut vertices = 0;
+        let (mut changed, mut vertices) = (Rewritten::default(), 0);
         for (done, &(node, mesh, skin)) in work.iter().enumerate() {
             budget.checkpoint("rebinding", done, work.len())?;
             for list in self.meshes[mesh].primitives.iter_mut().map(|primitive| &mut primitive.vertices) {
-                let (_, new) = changed.entry((Arc::as_ptr(list), skin)).or_insert_with(|| {
-                    let mut copy = Vertices::clone(list);
+                changed.replace(list, skin, |copy| {
                     vertices += copy.positions.len() as u64;
-                    change(node, skin, &mut copy);
-                    (Arc::clone(list), Arc::new(copy))
+                    change(node, skin, copy);
                 });
-                *list = Arc::clone(new);
                 budget.check(Limit::Vertices, vertices)?;
             }
         }

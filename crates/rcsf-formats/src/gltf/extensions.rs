@@ -74,6 +74,7 @@ pub fn holds_no_node_index(asset: &Asset) -> bool {
 pub(super) fn occurring(asset: &Asset) -> BTreeSet<&str> {
     let mut names = BTreeSet::new();
     unread_json(asset).for_each(|json| scan(json, &mut names));
+    names.extend(asset.nodes.iter().any(|node| node.bone.is_some()).then_some(rcsf_scene::Bone::EXTENSION));
     names
 }
 
@@ -101,6 +102,7 @@ pub(super) fn unread_json(asset: &Asset) -> impl Iterator<Item = &Extra> {
     std::iter::once(&asset.extra)
         .chain(asset.scenes.iter().map(|scene| &scene.extra))
         .chain(asset.nodes.iter().map(|node| &node.extra))
+        .chain(asset.nodes.iter().filter_map(|node| Some(&node.bone.as_ref()?.extra)))
         .chain(asset.meshes.iter().map(|mesh| &mesh.extra))
         .chain(asset.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.extra))
         .chain(asset.skins.iter().map(|skin| &skin.extra))

@@ -112,12 +112,7 @@ pub fn reskeleton(
     let shown = unload_joints(&mut edit, &subject, &layout);
     let nodes = seat_rows(&mut edit, &subject, &layout, &rest);
     let joints = passengers::seat(&mut edit, &subject, &layout, &nodes);
-    for &node in shown.iter().filter(|&&node| edit.asset().is_skinned(node)).collect::<Vec<_>>() {
-        // A skinned mesh's node does not move it, and glTF wants that node at the top with no transform.
-        edit.reparent(node, None);
-        edit.reframe(node, DAffine3::IDENTITY);
-        edit.hold_still(node);
-    }
+    settle_meshes(&mut edit, standard);
     edit.list_joints(joints);
     let mut asset = edit.apply(budget)?;
 
@@ -231,6 +226,24 @@ fn unload_joints(edit: &mut Edit, subject: &Subject<'_>, layout: &Layout) -> Vec
         _ => edit.unload(node, &asset.nodes[node].name).unwrap_or(node),
     };
     asset.node_ids().map(unload).collect()
+}
+
+/// Puts the nodes that are no joints where their formats want them.
+fn settle_meshes(edit: &mut Edit, standard: &Standard) {
+    let has_no_axes = standard.declares.as_deref() == Some("vrm0");
+    for node in edit.asset().node_ids() {
+        let (own, frame) = (&edit.asset().nodes[node], edit.frame(node));
+        if edit.asset().is_skinned(node) {
+            // Its node does not move a skinned mesh, and glTF wants it at the top with no transform.
+            edit.reparent(node, None);
+            edit.reframe(node, DAffine3::IDENTITY);
+            edit.hold_still(node);
+        } else if has_no_axes && (own.mesh.is_some() || !own.shows_something()) && frame.inverse().is_finite()
+        {
+            // VRM 0.x allows no rotation or scale on any node, so a prop's go into its vertices.
+            edit.reframe(node, DAffine3::from_translation(frame.translation));
+        }
+    }
 }
 
 /// Gives each row a node, adding those that the character lacks.

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3};
 
-use super::{Edit, relative};
-use crate::{Budget, Error, ErrorKind, NodeId, Primitive, Result, Skin, SkinId, Topology};
+use super::{Edit, ROUNDING, relative};
+use crate::mesh::Rewritten;
+use crate::{
+    Asset, Budget, Error, ErrorKind, Limit, MeshId, NodeId, Primitive, Result, Skin, SkinId, Topology,
+};
 
 /// Inverse bind matrices are stored in single precision, so those of one pose differ by this much.
 const STORED_ROUNDING: f64 = 2e-5;
@@ -60,12 +63,9 @@ pub(super) fn rewrite(edit: &mut Edit, heirs: &[Option<NodeId>], budget: &Budget
             });
         }
     })?;
-    // A viewer turns a mesh's faces over if its node is mirrored, whether or not it is skinned.
-    let is_unmirrored =
-        |&node: &NodeId| plans[node].offset().matrix3.determinant() < 0.0 && asset.is_skinned(node);
-    let unmirrored: HashSet<_> =
-        asset.node_ids().filter(is_unmirrored).filter_map(|node| asset.nodes[node].mesh).collect();
-    unmirrored.into_iter().for_each(|mesh| asset.meshes[mesh].primitives.iter_mut().for_each(turn_over));
+    let is_reframed = |&node: &NodeId| !plans[node].offset().abs_diff_eq(DAffine3::IDENTITY, ROUNDING);
+    let reframed: Vec<NodeId> = asset.node_ids().filter(is_reframed).collect();
+    keep_meshes_in_place(asset, reframed.into_iter().map(|node| (node, plans[node].offset())), budget)?;
 
     asset.skins = rebindings.into_iter().chain(own_skin).map(|rebinding| rebinding.skin).collect();
     if !skeleton.is_empty() {
@@ -133,6 +133,42 @@ fn rebinding(
     let palette =
         (0..placed.len()).filter(|_| edit.bake == Bake::Pose || space.is_some()).map(baked).collect();
     Ok(Rebinding { skin: Skin { joints, inverse_binds, ..old.clone() }, slots, palette })
+}
+
+/// Undoes, in the vertices of a rigid mesh, what its node's new space would do to it.
+fn keep_meshes_in_place(
+    asset: &mut Asset,
+    offsets: impl Iterator<Item = (NodeId, DAffine3)>,
+    budget: &Budget,
+) -> Result<()> {
+    let mut users = vec![0; asset.meshes.len()];
+    asset.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| users[mesh] += 1);
+    let (mut turned_over, mut vertices) = (HashSet::new(), 0);
+    for (node, offset) in offsets {
+        let Some(mut mesh) = asset.nodes[node].mesh else { continue };
+        if !asset.is_skinned(node) {
+            if users[mesh] > 1 {
+                users[mesh] -= 1;
+                asset.meshes.push(asset.meshes[mesh].clone());
+                mesh = MeshId(asset.meshes.len() - 1);
+                asset.nodes[node].mesh = Some(mesh);
+            }
+            let undo = relative(&offset, &DAffine3::IDENTITY).as_affine3a();
+            let mut baked = Rewritten::default();
+            for list in asset.meshes[mesh].primitives.iter_mut().map(|primitive| &mut primitive.vertices) {
+                baked.replace(list, (), |copy| {
+                    vertices += copy.positions.len() as u64;
+                    copy.bake(&[], undo);
+                });
+                budget.check(Limit::Vertices, vertices)?;
+            }
+        }
+        // A viewer turns a mesh's faces over if its node is mirrored, whether or not it is skinned.
+        if offset.matrix3.determinant() < 0.0 && turned_over.insert(mesh) {
+            asset.meshes[mesh].primitives.iter_mut().for_each(turn_over);
+        }
+    }
+    Ok(())
 }
 
 fn too_many_joints() -> Error {

@@ -152,8 +152,8 @@ impl Edit {
         Some(child)
     }
 
-    /// Gives a node another place, axes or scale, as its world matrix at rest. Its children and its skin stay
-    /// where they are, but a rigid mesh on the node itself does not: [`Edit::unload`] that first.
+    /// Gives a node another place, axes or scale, as its world matrix at rest. Its children, its skin and its
+    /// mesh stay where they are. A camera or a light on it does not: [`Edit::unload`] that first.
     pub fn reframe(&mut self, node: NodeId, frame: DAffine3) {
         self.plans[node].frame = Some(frame);
     }

@@ -111,7 +111,6 @@ fn only_retarget_needs_a_humanoid() {
 fn an_output_format_that_cannot_be_written() {
     let desk = Desk::new();
     desk.refused("convert walk.bvh -o out.blend", "unsupported", "out.blend").says(&[".glb"]);
-    desk.refused("convert mannequin -o out.vrm", "unsupported", "out.vrm").says(&[".glb"]);
     desk.refused("preview walk.bvh -o out.jpg", "unsupported", "out.jpg").says(&[".png", ".gif"]);
 }
 

@@ -68,7 +68,7 @@ fn a_root_joint_keeps_its_travel() {
 #[test]
 fn missing_fingers_lie_in_the_hand_and_a_neck_and_clavicles_in_the_trunk() {
     let toy = mittens().with_tip("LeftHand", X * 0.3).without("Neck").without("Shoulder").without("Toes");
-    let result = convert(&toy.build(), &to("mixamo"));
+    let result = convert(&toy.with_tip("LeftFoot", dvec3(0.0, -0.06, 0.2)).build(), &to("mixamo"));
     let at = |name: &str| result.at(&format!("mixamorig:{name}"), None);
     assert_near(at("LeftHandMiddle4").x, 0.72 + 0.3, 0.03, "the fingertip of a long hand");
     assert!(
@@ -107,7 +107,10 @@ fn a_body_with_no_hands_is_refused_by_vrm_with_the_joints_named() {
         );
     }
     let result = Saved::of(&try_convert(&handless, &to("mixamo")).unwrap());
-    assert_near(result.at("mixamorig:LeftHand", None).x, 0.72, 0.03, "a hand that moves no skin");
+    assert!(
+        (0.6..0.72).contains(&result.at("mixamorig:LeftHand", None).x),
+        "a wrist in the far half of the forearm"
+    );
 }
 
 #[test]

@@ -23,17 +23,11 @@ fn add_prop(model: &mut Model, name: &str, parent: &str, rest: Transform) -> Nod
     model.add_node(name, Node { mesh, rest, ..Node::default() }, Some(model.node(parent)))
 }
 
-/// An A-posed body with a tail, a sword in its hand, a morph target that thickens it, and a clip.
+/// An A-posed body with a tail, a sword in its hand, and a clip.
 fn laden() -> Model {
     let toy = Toy::new().with_chain("Tail", "Hips", &[[0.0, 0.95, -0.15], [0.0, 0.9, -0.3]], 0.02);
     let motion = Motion::new(2.0, |time| probe_pose(time / 2.0).turn("Tail1", Y, 30.0 * time));
     let mut model = toy.bound_in(Pose::new().arms_down(45.0)).playing(motion).build();
-    for primitive in &mut model.scene.meshes[0].primitives {
-        let vertices = Arc::make_mut(&mut primitive.vertices);
-        let positions =
-            vertices.positions.iter().map(|point| Vec3::new(0.03, 0.02 * point.y, -0.01)).collect();
-        vertices.morphs.push(Morph { positions, ..Morph::default() });
-    }
     let grip = Transform { scale: DVec3::splat(2.0), ..Transform::from_translation(dvec3(0.05, -0.02, 0.0)) };
     add_prop(&mut model, "Sword", "LeftHand", grip);
     model
@@ -41,7 +35,13 @@ fn laden() -> Model {
 
 #[test]
 fn a_prop_a_tail_a_morph_and_a_clip_are_the_same_in_the_world() {
-    let model = laden().with_random_axes(9).wrapped(z_up(), 0.01);
+    let mut model = laden().with_random_axes(9).wrapped(z_up(), 0.01);
+    for vertices in
+        model.scene.meshes[0].primitives.iter_mut().map(|primitive| Arc::make_mut(&mut primitive.vertices))
+    {
+        let positions = vertices.positions.iter().map(|&point| point * Vec3::new(0.1, 0.02, -0.01)).collect();
+        vertices.morphs.push(Morph { positions, ..Morph::default() });
+    }
     let before = Saved::of(&model.load());
     for name in ["rcsf", "mixamo", "ue5", "hanim", "vrm"] {
         let after = convert(&model, &to(name));
@@ -194,4 +194,28 @@ fn a_body_that_rests_mid_stride_rests_as_modelled_in_rcsf() {
         0.002,
         "at rest",
     );
+}
+
+#[test]
+fn vrm0_has_no_rotation_or_scale_on_a_prop_either() {
+    let mut model = laden().with_random_axes(4);
+    let twin = Node {
+        rest: Transform { scale: dvec3(-1.0, 2.0, 1.0), ..Transform::IDENTITY },
+        ..model.scene.nodes[model.node("Sword")].clone()
+    };
+    model.add_node("Dagger", twin, Some(model.node("RightHand")));
+    let head = model.node("Head");
+    model.scene.nodes[head].mesh = Some(MeshId(1));
+    let (before, after) = (Saved::of(&model.load()), convert(&model, &to("vrm0")));
+    assert!(
+        after
+            .scene
+            .nodes
+            .iter()
+            .all(|node| node.rest.rotation == DQuat::IDENTITY && node.rest.scale == DVec3::ONE)
+    );
+    let (a, b) = (before.surface(Some(1.0), 0.0), after.surface(Some(1.0), 0.0));
+    for point in &a[a.len() - 9..] {
+        assert!(b.iter().any(|other| other.distance(*point * dvec3(-1.0, 1.0, -1.0)) < SAME), "{point}");
+    }
 }

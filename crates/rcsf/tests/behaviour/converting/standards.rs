@@ -49,7 +49,7 @@ fn every_result_passes_its_own_standard_s_rules() {
         for name in Standard::names() {
             let result = try_convert(&model.load(), &to(name)).unwrap();
             let mut options = ValidateOptions::default();
-            options.profile = Some(Standard::named(name).unwrap().into());
+            options.profile = Some(rcsf::Profile::Standard(Standard::named(name).unwrap()));
             let found = rcsf::validate(&result, &options, &Budget::default()).unwrap();
             assert!(found.valid, "{name}: {found:?}");
         }
@@ -79,13 +79,10 @@ fn a_standard_s_clips_play_by_name_on_any_body() {
         }
         // The skin is not rolled: the thumb's side of the hand is where the performer's is.
         let across = |points: Vec<DVec3>, of: &Playback| {
-            let [index, pinky] = ["LeftIndexProximal", "LeftPinkyProximal"].map(|label| {
-                let (rest, own) = (of.rest().surface(), of.rest().flesh(label));
-                own.iter()
-                    .map(|point| points[rest.iter().position(|other| other == point).unwrap()])
-                    .sum::<DVec3>()
-            });
-            index - pinky
+            let (rest, palm) = (of.rest().surface(), of.rest().flesh("LeftHand"));
+            let place = |point: &DVec3| points[rest.iter().position(|other| other == point).unwrap()];
+            let middle = palm.iter().map(|point| point.z).sum::<f64>() / palm.len() as f64;
+            palm.iter().map(|point| place(point) * (point.z - middle)).sum::<DVec3>()
         };
         let (wanted, got) = (
             across(truth.at(1.88).surface(), &truth),
