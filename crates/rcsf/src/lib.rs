@@ -1,4 +1,5 @@
-//! Humanoid interchange: recognises any humanoid rig and retargets motion onto it, with no set-up.
+//! Humanoid interchange: recognises any humanoid rig, retargets motion onto it and converts it between skeleton
+//! standards, with no set-up.
 //!
 //! ```
 //! use rcsf::{Asset, Budget, LoadOptions, RetargetOptions};
@@ -63,8 +64,8 @@ pub use rcsf_scene::{
 pub use rcsf_skeleton::{Joint, NotAJoint, Side};
 pub use retarget::{ClipReport, RetargetOptions, retarget};
 pub use save::{Output, SaveOptions};
-pub use skeleton_bone::*;
+pub use skeleton_bone::BoneOptions;
 pub use standard::Standard;
-pub use standards::*;
-pub use validate::*;
-pub use vrm::*;
+pub use standards::{ListedJoint, MappedJoint, Mapping, StandardSummary, Tier};
+pub use validate::{Profile, ValidateOptions, Validation, Violation, validate};
+pub use vrm::{Permission, Springs, VrmOptions};

@@ -7,12 +7,12 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use rcsf::{Axis, Joint, Limit, PreviewOptions, RootMotion};
 
-/// Recognises any humanoid rig and retargets motion onto it, with no set-up.
+/// Recognises any humanoid rig, retargets motion onto it and converts it between standards, with no set-up.
 #[derive(Parser)]
 #[command(
     name = "rcsf",
     version,
-    after_help = "Example:\n  rcsf retarget walk.bvh --onto hero.fbx -o hero.glb"
+    after_help = "Examples:\n  rcsf retarget walk.bvh --onto hero.fbx -o hero.glb\n  rcsf convert hero.fbx --to vrm -o hero.vrm"
 )]
 pub struct Cli {
     #[command(subcommand)]

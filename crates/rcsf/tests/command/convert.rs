@@ -9,13 +9,9 @@ fn joint_names(desk: &Desk, file: &str) -> Vec<String> {
 #[test]
 fn convert_prints_the_joints_the_surface_and_the_cost() {
     let desk = Desk::new();
-    desk.done("convert mannequin --to ue5 -o ue5.glb").says(&[
-        "kept",
-        "added",
-        "at rest",
-        "influences",
-        "[rebound]",
-    ]);
+    let run = desk.done("convert mannequin --to ue5 -o ue5.glb");
+    run.says(&["[rebound]"]);
+    assert!(["kept", "added", "at rest", "influences"].iter().all(|word| run.stdout.contains(word)), "{}", run.stdout);
     let done = &desk
         .done("convert ue5.glb --to mixamo --lod mobile --max-influences 1 -o small.glb --json")
         .json()["conversion"];
