@@ -3,6 +3,18 @@
 use crate::{Extremity, Finger, Joint, Part, Segment, Side};
 
 impl Part {
+    /// For an upper or lower bone of a limb, the part at which it ends.
+    pub fn limb_end(self) -> Option<Part> {
+        use Part::*;
+        match self {
+            UpperArm(side) => Some(LowerArm(side)),
+            LowerArm(side) => Some(Hand(side)),
+            UpperLeg(side) => Some(LowerLeg(side)),
+            LowerLeg(side) => Some(Foot(side)),
+            _ => None,
+        }
+    }
+
     /// The part that this one hangs from in a complete skeleton.
     pub fn parent(self) -> Option<Part> {
         use Part::*;

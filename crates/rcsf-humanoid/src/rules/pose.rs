@@ -69,19 +69,11 @@ impl Frame {
 
 /// The part at which the bone of an upper or lower limb, or of a digit's knuckle, ends.
 pub(super) fn clear_end(part: Part) -> Option<Part> {
-    Some(match part {
-        Part::UpperArm(side) => Part::LowerArm(side),
-        Part::LowerArm(side) => Part::Hand(side),
-        Part::UpperLeg(side) => Part::LowerLeg(side),
-        Part::LowerLeg(side) => Part::Foot(side),
-        Part::Digit(side, digit, segment) if digit.finger.knuckles().contains(&segment) => {
-            let next = *digit.finger.segments().iter().find(|&&next| next > segment)?;
-            // Exporters put a tip anywhere, and a metatarsal is no toe's parent.
-            let is_clear = next != Segment::Tip && Part::Digit(side, digit, next).parent() == Some(part);
-            return is_clear.then_some(Part::Digit(side, digit, next));
-        }
-        _ => return None,
-    })
+    let Part::Digit(side, digit, segment) = part else { return part.limb_end() };
+    let next = *digit.finger.segments().iter().find(|&&next| next > segment)?;
+    // Exporters put a tip anywhere, and a metatarsal is no toe's parent.
+    let is_clear = next != Segment::Tip && Part::Digit(side, digit, next).parent() == Some(part);
+    (is_clear && digit.finger.knuckles().contains(&segment)).then_some(Part::Digit(side, digit, next))
 }
 
 /// Reports the limbs and hands that are not in the standard's rest pose.

@@ -6,7 +6,6 @@ use rcsf_humanoid::{LimbKind, RestKind};
 use rcsf_scene::{NodeId, Placement};
 use rcsf_skeleton::{Axes, Finger, Joint, Part, Segment, Side, Standard};
 
-use super::nominal::limb_bone_end;
 use super::pairing::Pairing;
 use super::subject::{Subject, follow};
 
@@ -74,9 +73,9 @@ impl Rest {
         Self {
             posed: asset.node_ids().map(posed).collect(),
             frames: frames.into_iter().map(|frame| to_world * frame).collect(),
-            pose: match body.rest_pose().kind {
-                _ if is_reposed => NewPose::Standard,
-                RestKind::Posed | RestKind::NoPose => NewPose::Modelled,
+            pose: match (is_reposed, subject.rests_in_motion) {
+                (true, _) => NewPose::Standard,
+                (_, true) => NewPose::Modelled,
                 _ => NewPose::AsItWas,
             },
         }
@@ -126,7 +125,12 @@ fn row_frames(
         let carrier = pairing.nodes[row].or(subject.leader(joint)).map(move_of);
         let carrier = carrier.or(joint.parent.map(|parent| moves[parent])).unwrap_or(Placement::IDENTITY);
         let position = carrier.point(places[row]);
-        let turn = if is_reposed { joint.pose } else { carrier.rotation };
+        let turned_with = pairing.turns[row].first().filter(|_| pairing.nodes[row].is_none());
+        let turn = if is_reposed {
+            joint.pose
+        } else {
+            turned_with.map_or(carrier, |turn| move_of(turn.0)).rotation
+        };
         moves.push(Placement { position: position - turn * places[row], ..Placement::from_rotation(turn) });
         let rotation = (turn * joint.pose.conjugate() * joint.axes).normalize();
         frames.push(Placement { rotation, position, scale: 1.0 });
@@ -140,7 +144,7 @@ fn aim_limbs(table: &Standard, pairing: &Pairing, frames: &mut [Placement]) {
     let nominal = &pairing.nominal.places;
     for (row, joint) in table.joints.iter().enumerate() {
         let Some(part) = joint.role.map(Joint::part) else { continue };
-        if let Some((start, end)) = table.row(part).zip(limb_bone_end(part).and_then(|end| table.row(end))) {
+        if let Some((start, end)) = table.row(part).zip(part.limb_end().and_then(|end| table.row(end))) {
             let along = frames[row].rotation
                 * joint.axes.conjugate()
                 * table.joints[start].pose
@@ -189,8 +193,8 @@ fn bone_end(table: &Standard, role: Joint) -> Option<usize> {
             .filter(|&&later| later > segment)
             .map(|&later| Part::Digit(side, digit, later))
             .collect(),
-        part => Vec::from_iter(limb_bone_end(part)),
+        part => Vec::from_iter(part.limb_end()),
     };
     let onward = onward.into_iter().find_map(|part| table.row(part));
-    if role.is_base() && limb_bone_end(role.part()).is_some() { onward.or(next) } else { next.or(onward) }
+    if role.is_base() && role.part().limb_end().is_some() { onward.or(next) } else { next.or(onward) }
 }

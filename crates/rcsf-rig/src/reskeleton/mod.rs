@@ -4,6 +4,7 @@
 //! that are left over ride along or are retired, and one [`Edit`] then makes it so.
 
 mod budget;
+mod floor;
 mod frames;
 mod model;
 mod names;
@@ -103,7 +104,8 @@ pub fn reskeleton(
 
     let places = placing::places(&subject, &layout.table, &layout.pairing);
     let rest = frames::Rest::new(&subject, &layout.table, &layout.pairing, &places);
-    let mut edit = Edit::new(rig.asset.clone())?;
+    let before = floor::on_one_floor(&subject, world.position.y);
+    let mut edit = Edit::new(before.clone())?;
     edit.repose(rest.posed.iter().copied(), world);
     edit.rebind(if rest.pose == frames::NewPose::Standard { Bake::Pose } else { Bake::Space });
     if layout.fates.iter().zip(&subject.is_weighted).any(|(fate, &weighted)| weighted && fate.is_retired()) {
@@ -138,7 +140,7 @@ pub fn reskeleton(
     };
     let heirs: Vec<Option<NodeId>> = rig.asset.node_ids().map(heir).collect();
     let change = outcome::Change {
-        before: rig.asset,
+        before: &before,
         after: &asset,
         world: world.to_affine().as_affine3a(),
         shown: &shown,

@@ -19,13 +19,6 @@ pub(super) struct Nominal {
     built_in: HashMap<Joint, DVec3>,
 }
 
-/// The joint that a limb's bone ends at, for that bone's own, extended and twist joints.
-pub(super) fn limb_bone_end(part: Part) -> Option<Part> {
-    let side = part.side()?;
-    let mut bones = LimbKind::BOTH.into_iter().flat_map(|kind| [0, 1].map(|bone| (kind.parts(side), bone)));
-    bones.find(|(parts, bone)| parts[*bone] == part).map(|(parts, bone)| parts[bone + 1])
-}
-
 fn limb_size(place: impl Fn(Part) -> Option<DVec3>) -> Option<f64> {
     let length = |kind: LimbKind| {
         let [upper, lower, end] = kind.parts(Side::Left).map(&place);
@@ -60,7 +53,7 @@ impl Nominal {
                     (0..).take_while(|&twist| table.row(role.with_twist(Some(twist))).is_some()).count();
                 let share =
                     f64::from(role.twist()? + 1) / (twists.max(usize::from(role.twist()?) + 1) + 1) as f64;
-                Some(of_part(role.part())?.lerp(of_part(limb_bone_end(role.part())?)?, share))
+                Some(of_part(role.part())?.lerp(of_part(role.part().limb_end()?)?, share))
             });
             let is_in_body = table.lineage(row).any(|above| Some(above) == hips);
             let between =

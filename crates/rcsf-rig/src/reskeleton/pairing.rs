@@ -7,7 +7,7 @@ use rcsf_scene::NodeId;
 use rcsf_skeleton::{Digit, Finger, Joint, JointKind, Part, Segment, Side, Standard};
 
 use super::names::own_name;
-use super::nominal::{Nominal, limb_bone_end};
+use super::nominal::Nominal;
 use super::subject::Subject;
 
 /// Of several nodes with a row's name, only this many are weighed by their place.
@@ -100,6 +100,7 @@ impl Pairing {
             .iter()
             .filter(|(part, _)| !matches!(part, Part::Hips | Part::Spine | Part::Chest | Part::Neck));
         others.for_each(|(&part, members)| pairing.share_part_turns(subject, part, members));
+        Side::BOTH.into_iter().for_each(|side| pairing.turn_added_hand(subject, table, side));
         pairing
     }
 
@@ -146,7 +147,7 @@ impl Pairing {
     /// whose roll differs most from the bone's own come first: at the shoulder or hip, and at the wrist or ankle.
     fn pair_roll_joints(&mut self, subject: &Subject<'_>, table: &Standard, part: Part, members: &Members) {
         let body = subject.rig.body;
-        let Some(end) = limb_bone_end(part) else { return };
+        let Some(end) = part.limb_end() else { return };
         let Some((row, node)) = table.row(part).zip(body.node(part)) else { return };
         let (places, pose) = (&self.nominal.places, &subject.t_pose);
         let along = Joint::new(part).rest_rotation() * glam::DVec3::Y;
@@ -204,6 +205,16 @@ impl Pairing {
                     -gap(node)
                 }),
             );
+        }
+    }
+
+    /// On a rig with no wrist, the palm's bones do its work.
+    fn turn_added_hand(&mut self, subject: &Subject<'_>, table: &Standard, side: Side) {
+        let palm = Finger::ALL[1..]
+            .iter()
+            .filter_map(|&finger| subject.rig.body.node(Part::finger(side, finger, Segment::Metacarpal)));
+        if let Some(hand) = table.row(Part::Hand(side)).filter(|&hand| self.nodes[hand].is_none()) {
+            self.turns[hand] = palm.map(|node| (node, 1.0)).collect();
         }
     }
 

@@ -150,7 +150,19 @@ pub(super) fn seat(edit: &mut Edit, subject: &Subject<'_>, layout: &Layout, rows
     for &node in subject.rig.body.tree().order() {
         match fates[node] {
             Fate::Row => {}
-            Fate::Retires(heir) => edit.retire(node, Some(heir)),
+            Fate::Retires(heir) => {
+                let added = |&row: &usize| {
+                    layout.pairing.nodes[row].is_none()
+                        && layout.pairing.turns[row].iter().any(|turn| turn.0 == node)
+                };
+                let hand = subject
+                    .rig
+                    .body
+                    .role(node)
+                    .and_then(|role| table.row(Part::Hand(role.side()?)))
+                    .filter(added);
+                edit.retire(node, Some(hand.map_or(heir, |hand| rows[hand])));
+            }
             Fate::Rides { parent, is_joint, carries_joints } => {
                 edit.reparent(node, parent);
                 let own = Transform::from_affine(&edit.frame(node)).placement();

@@ -6,7 +6,6 @@ use rcsf_humanoid::geometry::{best_by, fraction_along};
 use rcsf_scene::NodeId;
 use rcsf_skeleton::{Joint, JointKind, Part, Side, Standard};
 
-use super::nominal::limb_bone_end;
 use super::pairing::Pairing;
 use super::subject::Subject;
 
@@ -36,7 +35,7 @@ pub(super) fn places(subject: &Subject<'_>, table: &Standard, pairing: &Pairing)
         let twisted = joint
             .role
             .filter(|role| role.twist().is_some())
-            .and_then(|role| table.row(limb_bone_end(role.part())?));
+            .and_then(|role| table.row(role.part().limb_end()?));
         let ends = twisted.map_or(onward[row].clone(), |end| vec![end]);
         let mean = |place: &dyn Fn(usize) -> Option<DVec3>| {
             Some(ends.iter().map(|&end| place(end)).sum::<Option<DVec3>>()? / ends.len() as f64)

@@ -8,7 +8,6 @@ use rcsf_scene::{Asset, Budget, Code, Hierarchy, NodeId, Report, Result};
 use rcsf_skeleton::{Joint, Part};
 
 use super::Layout;
-use super::nominal::limb_bone_end;
 use super::pairing::is_upper_bone;
 
 const INFLUENCES_DROPPED: Code = Code::lost("influences-dropped");
@@ -102,7 +101,7 @@ fn divided_bones(layout: &Layout, nodes: &[NodeId], world: &[DAffine3]) -> HashM
             {
                 return None;
             }
-            _ => table.row(limb_bone_end(part)?)?,
+            _ => table.row(part.limb_end()?)?,
         };
         let bone = [place(owner), place(end)];
         let along = |row: usize| fraction_along(place(row), bone[0], bone[1]).clamp(0.0, 1.0);

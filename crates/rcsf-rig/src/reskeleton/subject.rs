@@ -4,11 +4,13 @@ use glam::DVec3;
 use rcsf_humanoid::{Humanoid, LimbKind, RestKind};
 use rcsf_motion::Rig;
 use rcsf_scene::{NodeId, Placement};
-use rcsf_skeleton::{Digit, Extremity, Part, Segment, StandardJoint};
+use rcsf_skeleton::{Digit, Extremity, Part, Segment, Side, StandardJoint};
 
 /// A body within these shares of its leg of the origin and of the floor stands there, and is not moved.
 const NEAR_ORIGIN: f64 = 0.1;
 const NEAR_FLOOR: f64 = 0.01;
+/// A limb that rests rolled by more degrees than this from how it was modelled is in the middle of a gesture.
+const MOST_ROLL: f64 = 40.0;
 /// Joints within this share of a limb of each other are in one place: under a millimetre on an adult.
 const SAME_PLACE: f64 = 1e-3;
 
@@ -20,6 +22,9 @@ pub(super) struct Subject<'a> {
     pub t_pose: Vec<Placement>,
     /// The pose that it is shown in: its rest, unless that is a moment of some motion.
     pub resting: Vec<Placement>,
+    pub rests_in_motion: bool,
+    /// How far above the world's floor it rests.
+    pub sole_height: f64,
     /// The mean length of its four limbs.
     pub size: f64,
     /// For each node: whether it is a joint of this skeleton,
@@ -55,11 +60,25 @@ impl<'a> Subject<'a> {
             follow(body, &mut all);
             all
         };
-        let resting = match body.rest_pose().kind {
-            RestKind::TPose | RestKind::APose | RestKind::ArmsDown if has_meshes => rest.clone(),
-            RestKind::TPose | RestKind::APose => of_body(body.modelled_pose()),
-            _ if has_meshes => of_body(body.modelled_pose()),
-            _ => of_body(body.t_pose()),
+        let is_wrung = |node: NodeId| {
+            let (modelled, parent) = (body.modelled_pose(), body.tree().parent(node).unwrap_or(node));
+            let local = |pose: &[Placement]| pose[parent].rotation.conjugate() * pose[node].rotation;
+            let along = body.role(node).map_or(DVec3::Y, |role| {
+                body.t_pose()[node].rotation.conjugate() * role.rest_rotation() * DVec3::Y
+            });
+            let turn = local(modelled).conjugate() * local(&rest);
+            2.0 * turn.xyz().dot(along).abs().atan2(turn.w.abs()).to_degrees() > MOST_ROLL
+        };
+        let kind = body.rest_pose().kind;
+        let mut limbs = LimbKind::BOTH
+            .into_iter()
+            .flat_map(|kind| Side::BOTH.map(|side| body.limb(kind, side)))
+            .flatten();
+        let rests_in_motion = matches!(kind, RestKind::Posed | RestKind::NoPose) || limbs.any(is_wrung);
+        let resting = match kind {
+            _ if has_meshes && !rests_in_motion => rest.clone(),
+            RestKind::ArmsDown | RestKind::Posed | RestKind::NoPose if !has_meshes => of_body(body.t_pose()),
+            _ => of_body(body.modelled_pose()),
         };
 
         let flags = |nodes: &mut dyn Iterator<Item = NodeId>| {
@@ -73,6 +92,8 @@ impl<'a> Subject<'a> {
             to_body,
             t_pose: of_body(body.t_pose()),
             resting,
+            rests_in_motion,
+            sole_height: sole,
             size: f64::midpoint(leg, body.limb_length(LimbKind::Arm)),
             is_joint: flags(&mut own_joints(rig)),
             is_weighted: flags(&mut slots.filter(|slot| slot.1).map(|slot| *slot.0)),

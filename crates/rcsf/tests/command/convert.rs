@@ -11,7 +11,11 @@ fn convert_prints_the_joints_the_surface_and_the_cost() {
     let desk = Desk::new();
     let run = desk.done("convert mannequin --to ue5 -o ue5.glb");
     run.says(&["[rebound]"]);
-    assert!(["kept", "added", "at rest", "influences"].iter().all(|word| run.stdout.contains(word)), "{}", run.stdout);
+    assert!(
+        ["kept", "added", "at rest", "influences"].iter().all(|word| run.stdout.contains(word)),
+        "{}",
+        run.stdout
+    );
     let done = &desk
         .done("convert ue5.glb --to mixamo --lod mobile --max-influences 1 -o small.glb --json")
         .json()["conversion"];

@@ -133,3 +133,23 @@ fn fingers_and_toes_that_a_standard_lacks_bend_with_the_joint_that_stands_for_th
     assert_eq!(heir("LeftThumbDistal").as_deref(), Some("left_wrist"));
     assert!(convert(&character(), &to("hanim4")).weight("l_metatarsophalangeal_2") > 0.0);
 }
+
+#[test]
+fn an_added_hand_takes_over_from_the_palm_s_bones() {
+    let toy = FINGERS.iter().fold(Toy::new().without("Thumb"), |toy, finger| {
+        let palm = format!("Left{finger}Metacarpal");
+        toy.with_bone(&palm, "LeftLowerArm", dvec3(0.72, 1.45, 0.0), 0.01)
+            .reparented(&format!("Left{finger}Proximal"), &palm)
+    });
+    let bend = |time: f64| {
+        FINGERS
+            .iter()
+            .fold(Pose::new(), |pose, finger| pose.turn(&format!("Left{finger}Metacarpal"), Z, 30.0 * time))
+    };
+    let model = toy.without("Hand").playing(Motion::new(2.0, bend)).build();
+    let result = convert(&model, &to("mixamo"));
+    let turn =
+        result.matrix("mixamorig:LeftHand", Some(2.0)) * result.matrix("mixamorig:LeftHand", None).inverse();
+    assert_near(degrees_between(turn.transform_vector3(X), X), 60.0, 3.0, "the wrist's bend");
+    assert!(result.weight("mixamorig:LeftHand") > 0.0);
+}

@@ -230,3 +230,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn own_and_retargeted_clips_of_a_body_modelled_under_the_floor_both_stand_on_it() {
+    let sunken =
+        Toy::game_rig().playing(probe()).build().under("Stage", rcsf::Transform::from_translation(-Y));
+    let both = try_retarget(&performer(), &sunken, &exact()).unwrap();
+    let mut result = Saved::of(&try_convert(&both, &to("ue4")).unwrap());
+    for clip in ["retargeted", "own"] {
+        for joint in ["foot_r", "ik_foot_r"] {
+            assert_near(
+                result.at(joint, Some(0.0)).y,
+                0.08,
+                0.02,
+                format_args!("{joint} in the {clip} clip"),
+            );
+        }
+        result.scene.clips.pop();
+    }
+}
+
+#[test]
+fn a_body_that_rests_with_a_forearm_rolled_is_valid_rcsf() {
+    let model = Toy::new().resting_in(Pose::new().turn_both("LowerArm", X, 80.0)).build();
+    let result = try_convert(&model.load(), &to("rcsf")).unwrap();
+    assert!(rcsf::validate(&result, &ValidateOptions::default(), &Budget::default()).unwrap().valid);
+    assert!(result.report().has("rest-pose-restored"));
+}
