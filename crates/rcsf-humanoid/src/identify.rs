@@ -7,9 +7,10 @@ use crate::map::{self, Pins};
 use crate::names::{Names, Word};
 use crate::search::{Body, LimbKind, Outcome, search};
 use crate::survey::Survey;
-use crate::{Humanoid, JointMap, parts, posing, space};
+use crate::{Evidence, Humanoid, JointMap, parts, posing, space};
 
 const NAMES_IGNORED: Code = Code::warning("names-ignored");
+const TABLE_IGNORED: Code = Code::warning("humanoid-table-ignored");
 const SIDES_SWAPPED: Code = Code::warning("names-swap-sides");
 const SEVERAL_BODIES: Code = Code::warning("several-humanoids");
 const SKIN_LEFT_BEHIND: Code = Code::warning("skin-left-behind");
@@ -26,9 +27,28 @@ const SURE_ENOUGH: f64 = 0.7;
 
 /// Finds the Asset's humanoid. Fails with [`ErrorKind::NoHumanoid`], saying what is missing, if it has none.
 pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Report) -> Result<Humanoid> {
+    let (mut pins, mut own) = (map::pins(asset, map)?, report.clone());
+    let is_declared = |pin: &Option<(NodeId, Evidence)>| matches!(pin, Some((_, Evidence::Declared)));
+    match identify_with(asset, &pins, budget, &mut own) {
+        Err(error) if error.kind() == ErrorKind::InvalidOption && pins.values().any(is_declared) => {
+            pins.retain(|_, pin| !is_declared(pin));
+            let found = identify_with(asset, &pins, budget, report)?;
+            report.add(
+                TABLE_IGNORED,
+                format!("its humanoid table is ignored, because by it {}", error.cause()),
+            );
+            Ok(found)
+        }
+        outcome => {
+            *report = own;
+            outcome
+        }
+    }
+}
+
+fn identify_with(asset: &Asset, pins: &Pins, budget: &Budget, report: &mut Report) -> Result<Humanoid> {
     let hierarchy = Hierarchy::new(&asset.nodes)?;
-    let pins = map::pins(asset, map)?;
-    let survey = Survey::new(asset, &hierarchy, node_pins(asset, &pins), budget)?;
+    let survey = Survey::new(asset, &hierarchy, node_pins(asset, pins), budget)?;
     let (survey, body, bodies) = match find_body(survey, budget, report)? {
         (survey, Outcome::Found(body, bodies)) => (survey, *body, bodies),
         (_, Outcome::Refused(why)) => return Err(refusal(asset, why)),
@@ -44,7 +64,7 @@ pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Rep
         );
     }
 
-    let found = parts::assign(&survey, &body, &pins)?;
+    let found = parts::assign(&survey, &body, pins)?;
     let unsure =
         found.joints.iter().filter(|(joint, found)| joint.is_core() && found.confidence < SURE_ENOUGH);
     let unsure: Vec<String> = unsure.map(|(joint, _)| joint.to_string()).collect();

@@ -71,27 +71,24 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
             .with_remedy("Give 1 or more"));
     }
     let mut report = Report::default();
-    let (scene, conversion) = if options.to.is_some()
-        || options.lod != Lod::Desktop
-        || options.max_joints.is_some()
-    {
-        asset.report = asset.full_report(budget)?;
-        crate::vrm::prepare(asset, budget)?;
-        let rig = asset.rig(budget)?;
-        let own = || rcsf_rig::standard_of(rig, &mut Report::default()).map(rcsf_skeleton::Standard::lenient);
-        let table = options.to.as_ref().map_or_else(|| own().map(Into::into), |to| Ok(to.table.clone()))?;
-        let limits = Limits {
-            lod: options.lod,
-            joints: options.max_joints,
-            influences: options.max_influences,
-            fall_back_to_core: options.fallback_core,
+    let (scene, conversion) =
+        if options.to.is_some() || options.lod != Lod::Desktop || options.max_joints.is_some() {
+            asset.report = asset.full_report(budget)?;
+            crate::vrm::prepare(asset, budget)?;
+            let rig = asset.rig(budget)?;
+            let table = options.to.as_ref().map(|to| &*to.table);
+            let limits = Limits {
+                lod: options.lod,
+                joints: options.max_joints,
+                influences: options.max_influences,
+                fall_back_to_core: options.fallback_core,
+            };
+            rcsf_rig::reskeleton(rig, table, &limits, budget, &mut report)?
+        } else if let Some(most) = options.max_influences {
+            rcsf_rig::with_influences(&asset.scene, most, budget, &mut report)?
+        } else {
+            return Ok(());
         };
-        rcsf_rig::reskeleton(rig, &table, &limits, budget, &mut report)?
-    } else if let Some(most) = options.max_influences {
-        rcsf_rig::with_influences(&asset.scene, most, budget, &mut report)?
-    } else {
-        return Ok(());
-    };
 
     asset.map = renamed_map(&asset.map, &asset.scene, &scene);
     (asset.scene, asset.conversion, asset.body) = (scene, Some(conversion), Default::default());

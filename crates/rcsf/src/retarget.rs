@@ -131,6 +131,7 @@ pub fn retarget<'a>(
         result.report.absorb(report, &motion.name);
         result.inputs.extend_from_slice(&motion.inputs);
     }
+    result.conversion.iter_mut().for_each(|conversion| conversion.recount(&result.scene));
     Ok(result)
 }
 

@@ -43,8 +43,9 @@ impl Standard {
 
     /// A character's own skeleton, with the nodes above it.
     pub fn of(character: &Asset, budget: &Budget) -> Result<Self> {
-        let mut report = character.identified(budget)?.report.clone();
-        let table = rcsf_rig::standard_of(character.rig(budget)?, &mut report);
+        let (mut own, mut report) = (character.identified(budget)?.report.clone(), Report::default());
+        let table = rcsf_rig::standard_of(character.rig(budget)?, &mut own);
+        report.absorb(own, &character.name);
         let table = table.map_err(|error| error.in_file(&character.name))?;
         Ok(Self { table: Arc::new(table), report, inputs: character.inputs.clone() })
     }
@@ -67,7 +68,7 @@ impl Standard {
         Ok(Self { inputs: vec![path.to_owned()], ..standard })
     }
 
-    /// Its name, such as `ue5`. That of a character's skeleton is the character's file.
+    /// Its name, such as `ue5`. That of a character's skeleton is its file's name.
     pub fn name(&self) -> &str {
         &self.table.name
     }

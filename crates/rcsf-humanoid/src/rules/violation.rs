@@ -108,7 +108,8 @@ impl<'a> Violations<'a> {
             return;
         };
         let label = quoted(&self.asset.node_label(node));
-        let remedy = format!("Make {label} this joint, or run `rcsf convert --to {}`", self.standard);
+        let how = if self.asset.declared_map.is_some() { " in the humanoid table" } else { "" };
+        let remedy = format!("Make {label} this joint{how}, or run `rcsf convert --to {}`", self.standard);
         self.add_for(rule, joint, would_be, format!("it is missing, though {label} is in its place"))
             .remedy = remedy;
     }

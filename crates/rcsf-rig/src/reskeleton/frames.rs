@@ -40,11 +40,7 @@ impl Rest {
         let is_declared = table.declares.is_some()
             && asset.declared_map.is_some()
             && body.rest_pose().kind == RestKind::TPose;
-        let rows =
-            || table.joints.iter().zip(&pairing.nodes).filter_map(|(joint, &node)| Some((joint, node?)));
-        let mut core = rows().filter(|(joint, _)| joint.role.is_some_and(Joint::is_core));
-        // The standard's own character, come back from another skeleton, gets exactly what it had.
-        let is_its_own = core.all(|(joint, node)| subject.rests_on(node, joint));
+        let is_its_own = pairing.is_its_own;
         let is_reposed = table.rebind && !is_declared && !is_its_own;
         let pose = if is_reposed { standard_pose(subject, table, pairing) } else { subject.resting.clone() };
 

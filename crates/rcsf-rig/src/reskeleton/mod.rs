@@ -16,6 +16,8 @@ mod placing;
 mod sharing;
 mod subject;
 
+use std::borrow::Cow;
+
 use glam::DAffine3;
 use rcsf_motion::Rig;
 use rcsf_scene::{
@@ -62,17 +64,24 @@ struct Layout {
 impl Layout {
     /// Has those of the table's rows that `keep_row` allows, and retires the passengers that `keep_node` does not.
     fn new(subject: &Subject<'_>, table: &Standard, keep_row: &[bool], keep_node: &[bool]) -> Self {
-        let table = table.with_rows(keep_row);
+        let mut table = table.with_rows(keep_row);
         let pairing = Pairing::new(subject, &table);
+        if pairing.is_its_own {
+            table.origin = table.own_origin;
+        }
+        // A reference with no names should not take a character's away.
+        for joint in table.joints.iter_mut().filter(|joint| joint.name.is_empty() && !pairing.is_its_own) {
+            joint.name.extend(joint.role.map(|role| role.to_string()));
+        }
         let fates = passengers::fates(subject, &table, &pairing, keep_node);
         Self { table, pairing, fates }
     }
 }
 
-/// The character on the standard's skeleton. Retired nodes are still there, for [`Asset::drop_retired`].
+/// The character on the standard's skeleton, or else on its own within the limits. Retired nodes are still there, for [`Asset::drop_retired`].
 pub fn reskeleton(
     rig: Rig<'_>,
-    standard: &Standard,
+    standard: Option<&Standard>,
     limits: &Limits,
     budget: &Budget,
     report: &mut Report,
@@ -82,7 +91,8 @@ pub fn reskeleton(
         rig.body.joints().flat_map(|(_, found)| rig.body.hierarchy().lineage(found.node)),
         report,
     )?;
-    let subject = Subject::new(rig);
+    let subject = Subject::new(rig, standard.is_none());
+    let standard = &*standard.map_or_else(|| Cow::Owned(model::own_standard(&subject)), Cow::Borrowed);
     let layout = match lay_out(&subject, standard, limits, false) {
         Err(error) if limits.fall_back_to_core => {
             let layout = lay_out(&subject, standard, limits, true)?;
@@ -91,7 +101,7 @@ pub fn reskeleton(
         }
         outcome => outcome?,
     };
-    let world = standard.to_world() * subject.to_body;
+    let world = layout.table.to_world() * subject.to_body;
     if world.position.length() > NOTICED_MOVE {
         report.add(
             MOVED_TO_ORIGIN,
@@ -128,7 +138,9 @@ pub fn reskeleton(
             format!("nodes are gone that had extras or extensions: {}", outcome::listed(&had_data)),
         );
     }
-    names::make_distinct(&mut asset, &subject, standard, &nodes, report);
+    if !subject.keeps_skeleton {
+        names::make_distinct(&mut asset, &subject, standard, &nodes, report);
+    }
     asset.declared_map = declared_map(&layout.table, &nodes);
     asset.space.forward = None;
     let most = limits.influences.into_iter().chain(standard.influences).min();

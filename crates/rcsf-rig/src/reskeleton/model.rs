@@ -16,8 +16,27 @@ const HEADING_STEPS: f64 = 1e6;
 
 /// The names, hierarchy, axes, facing and rest pose of a character's skeleton, with the nodes above it.
 pub fn standard_of(rig: Rig<'_>, report: &mut Report) -> Result<Standard> {
-    let (subject, body, hierarchy) = (Subject::new(rig), rig.body, rig.body.hierarchy());
-    let mut is_row = subject.is_joint.clone();
+    let subject = Subject::new(rig, false);
+    let scale = subject.resting[rig.body.hips()].scale.abs();
+    if (scale - 1.0).abs() > NOTICED_SCALE {
+        let consequence = "rotation keys made for it will fit, and translation keys must be scaled by that";
+        report.add(
+            STANDARD_SCALED,
+            format!("its skeleton has a scale of {scale:.4}, which a result does not get: {consequence}"),
+        );
+    }
+    let standard = with_joints(&subject, subject.is_joint.clone());
+    standard.check().map(|()| standard)
+}
+
+/// A character's RCSF joints as a standard that adds nothing and leaves it in its pose.
+pub(super) fn own_standard(subject: &Subject<'_>) -> Standard {
+    let has_role = subject.rig.asset.node_ids().map(|node| subject.rig.body.role(node).is_some());
+    Standard { complete: false, rebind: false, ..with_joints(subject, has_role.collect()) }
+}
+
+fn with_joints(subject: &Subject<'_>, mut is_row: Vec<bool>) -> Standard {
+    let (rig, body, hierarchy) = (subject.rig, subject.rig.body, subject.rig.body.hierarchy());
     for &(double, _) in body.doubles() {
         hierarchy.subtree(double).iter().for_each(|&node| is_row[node] = false);
     }
@@ -51,24 +70,19 @@ pub fn standard_of(rig: Rig<'_>, report: &mut Report) -> Result<Standard> {
         });
     }
 
-    let scale = subject.resting[body.hips()].scale.abs();
-    if (scale - 1.0).abs() > NOTICED_SCALE {
-        let message = format!(
-            "its skeleton has a scale of {scale:.4}, which a result does not get: rotation keys made for it will fit, and translation keys must be scaled by that"
-        );
-        report.add(STANDARD_SCALED, message);
-    }
     let to_world = subject.to_body.relative(&Placement::IDENTITY);
     let forward = to_world.rotation * DVec3::Z;
     let declared = rig.asset.declared_map.as_ref().and_then(|map| Standard::named(&map.standard));
     for joint in declared.iter().flat_map(|declared| &declared.joints).filter(|joint| joint.required) {
         joints.iter_mut().filter(|own| own.role == joint.role).for_each(|own| own.required = true);
     }
-    let standard = Standard {
-        name: rig.name.to_owned(),
-        title: format!("the skeleton of {}", rig.name),
+    let name = rig.name.rsplit(['/', '\\']).next().unwrap_or(rig.name);
+    let mut standard = Standard {
+        name: name.to_owned(),
+        title: format!("the skeleton of {name}"),
         heading: (forward.x.atan2(forward.z).to_degrees() * HEADING_STEPS).round() / HEADING_STEPS + 0.0,
-        origin: to_world.position,
+        origin: DVec3::ZERO,
+        own_origin: to_world.position,
         axes: declared
             .filter(|declared| declared.name == "vrm0")
             .map_or(Axes::Rcsf, |declared| declared.axes),
@@ -81,6 +95,9 @@ pub fn standard_of(rig: Rig<'_>, report: &mut Report) -> Result<Standard> {
         declares: declared.and_then(|declared| declared.declares.clone()),
         joints,
     };
-    standard.check()?;
-    Ok(standard)
+    if standard.axes == Axes::World {
+        let world = standard.facing().conjugate();
+        standard.joints.iter_mut().for_each(|joint| joint.axes = world);
+    }
+    standard
 }

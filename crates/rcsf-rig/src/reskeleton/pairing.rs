@@ -21,6 +21,8 @@ pub(super) struct Pairing {
     /// For each row that stands for several nodes, those with their weights.
     pub turns: Vec<Vec<(NodeId, f64)>>,
     pub nominal: Nominal,
+    /// Whether the character is the one that the standard was taken from, which then gets exactly what it had.
+    pub is_its_own: bool,
 }
 
 /// The joints of one part on both skeletons, in RCSF's order.
@@ -47,6 +49,7 @@ impl Pairing {
             rows: vec![None; subject.rig.asset.nodes.len()],
             turns: vec![Vec::new(); count],
             nominal: Nominal::new(table),
+            is_its_own: false,
         };
         let mut parts: BTreeMap<Part, Members> = BTreeMap::new();
         for (row, role) in table.joints.iter().enumerate().filter_map(|(row, joint)| Some((row, joint.role?)))
@@ -101,6 +104,12 @@ impl Pairing {
             .filter(|(part, _)| !matches!(part, Part::Hips | Part::Spine | Part::Chest | Part::Neck));
         others.for_each(|(&part, members)| pairing.share_part_turns(subject, part, members));
         Side::BOTH.into_iter().for_each(|side| pairing.turn_added_hand(subject, table, side));
+        let mut core = table
+            .joints
+            .iter()
+            .zip(&pairing.nodes)
+            .filter(|(joint, _)| joint.role.is_some_and(Joint::is_core));
+        pairing.is_its_own = core.all(|(joint, node)| node.is_none_or(|node| subject.rests_on(node, joint)));
         pairing
     }
 

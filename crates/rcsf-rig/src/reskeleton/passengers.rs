@@ -57,7 +57,7 @@ pub(super) fn fates(
         Some(role) => {
             !table.grammar && (is_of_face(role) || (table.declares.is_some() && is_extra_finger(role)))
         }
-        None if table.grammar => true,
+        None if table.grammar || (subject.keeps_skeleton && !in_a_chain[node]) => true,
         None if in_a_chain[node] || is_double[node] => false,
         // Another rig's controls and end markers mean nothing here, but an empty joint in the body may be a socket.
         None => is_of_use[node] || (subject.is_in_body(node) && !is_end_marker(subject, node)),

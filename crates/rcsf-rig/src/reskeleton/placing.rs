@@ -45,6 +45,7 @@ pub(super) fn places(subject: &Subject<'_>, table: &Standard, pairing: &Pairing)
             && hips.is_some_and(|hips| table.lineage(hips).any(|above| above == row));
         places.push(
             match (known[row].or(marked), anchor.and_then(|anchor| Some((anchor, known[anchor]?)))) {
+                _ if is_above_body && !pairing.is_its_own => nominal[row] * scale,
                 _ if is_above_body => nominal[row],
                 (Some(place), _) => place,
                 (None, None) => nominal[row] * scale,

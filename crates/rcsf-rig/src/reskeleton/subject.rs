@@ -17,6 +17,8 @@ const SAME_PLACE: f64 = 1e-3;
 /// A character. Its poses are in body space, moved by no more than the figures above so that it keeps its place.
 pub(super) struct Subject<'a> {
     pub rig: Rig<'a>,
+    /// Whether it only loses joints, and gets no standard.
+    pub keeps_skeleton: bool,
     /// From the Asset's world.
     pub to_body: Placement,
     pub t_pose: Vec<Placement>,
@@ -36,7 +38,7 @@ pub(super) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(rig: Rig<'a>) -> Self {
+    pub fn new(rig: Rig<'a>, keeps_skeleton: bool) -> Self {
         let (asset, body) = (rig.asset, rig.body);
         let (stage, leg, has_meshes) =
             (body.stage(), body.limb_length(LimbKind::Leg), !asset.meshes.is_empty());
@@ -89,6 +91,7 @@ impl<'a> Subject<'a> {
         let slots = asset.skins.iter().flat_map(|skin| &skin.joints).zip(asset.weighted_slots().concat());
         Self {
             rig,
+            keeps_skeleton,
             to_body,
             t_pose: of_body(body.t_pose()),
             resting,

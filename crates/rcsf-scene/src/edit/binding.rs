@@ -34,17 +34,45 @@ struct Rebinding {
     palette: Vec<Affine3A>,
 }
 
+impl Rebinding {
+    /// For each old slot, that of another skin which moves its vertices in the same way, if each has one.
+    fn slots_in(&self, other: &Skin, slots: &HashMap<NodeId, u16>, weighted: &[bool]) -> Option<Vec<u16>> {
+        let alike = |own: usize| {
+            let slot = *slots.get(self.skin.joints.get(own)?)?;
+            other.inverse_binds[usize::from(slot)]
+                .abs_diff_eq(self.skin.inverse_binds[own], STORED_ROUNDING)
+                .then_some(slot)
+        };
+        self.slots
+            .iter()
+            .zip(weighted)
+            .map(|(&own, &weighted)| if weighted { alike(usize::from(own)) } else { Some(0) })
+            .collect()
+    }
+}
+
 pub(super) fn rewrite(edit: &mut Edit, heirs: &[Option<NodeId>], budget: &Budget) -> Result<()> {
     let weighted = edit.asset.weighted_slots();
     let skeleton: HashSet<NodeId> = edit.skeleton.iter().copied().collect();
     let in_skeleton = |skin: &Skin| {
         skin.joints.iter().filter_map(|&joint| heirs[joint]).any(|joint| skeleton.contains(&joint))
     };
-    let mut rebindings = Vec::new();
-    for (skin, weighted) in edit.asset.skins.iter().zip(&weighted) {
-        budget.checkpoint("rebinding", rebindings.len(), edit.asset.skins.len())?;
-        let listed = if in_skeleton(skin) { &edit.skeleton[..] } else { &[] };
-        rebindings.push(rebinding(edit, skin, listed, weighted, heirs)?);
+    // The skeleton's first skin lists all its joints, and takes over from the others wherever they are bound alike.
+    let main = edit.asset.skins.iter().position(in_skeleton);
+    let (mut rebindings, mut main_slots): (Vec<Rebinding>, HashMap<NodeId, u16>) = Default::default();
+    let mut is_merged = vec![false; weighted.len()];
+    for (index, (skin, weighted)) in edit.asset.skins.iter().zip(&weighted).enumerate() {
+        budget.checkpoint("rebinding", index, is_merged.len())?;
+        let mut own =
+            rebinding(edit, skin, if main == Some(index) { &edit.skeleton } else { &[] }, weighted, heirs)?;
+        if main == Some(index) {
+            main_slots = own.skin.joints.iter().copied().zip(0..=u16::MAX).collect();
+        } else if let Some(main) = main.and_then(|main| rebindings.get(main)).filter(|_| in_skeleton(skin))
+            && let Some(slots) = own.slots_in(&main.skin, &main_slots, weighted)
+        {
+            (own.skin, own.slots, is_merged[index]) = (Skin::default(), slots, true);
+        }
+        rebindings.push(own);
     }
     let own_skin =
         (!skeleton.is_empty() && !edit.asset.skins.is_empty() && !edit.asset.skins.iter().any(in_skeleton))
@@ -68,8 +96,9 @@ pub(super) fn rewrite(edit: &mut Edit, heirs: &[Option<NodeId>], budget: &Budget
     keep_meshes_in_place(asset, reframed.into_iter().map(|node| (node, plans[node].offset())), budget)?;
 
     asset.skins = rebindings.into_iter().chain(own_skin).map(|rebinding| rebinding.skin).collect();
-    if !skeleton.is_empty() {
-        merge_equal_skins(edit);
+    for skin in asset.nodes.iter_mut().filter_map(|node| node.skin.as_mut()).filter(|skin| is_merged[skin.0])
+    {
+        *skin = main.map_or(*skin, SkinId);
     }
     Ok(())
 }
@@ -123,15 +152,24 @@ fn rebinding(
     }
 
     let at_rest = |joint: NodeId| relative(&edit.frame(joint), &DAffine3::IDENTITY);
-    let inverse_binds = joints
+    let inverse_binds: Vec<DAffine3> = joints
         .iter()
         .zip(inverse_binds)
         .map(|(&joint, bind)| bind.unwrap_or_else(|| at_rest(joint)))
         .collect();
-    let baked =
-        |slot: usize| if is_baked(slot) { placed[slot] } else { space.unwrap_or_default() }.as_affine3a();
-    let palette =
-        (0..placed.len()).filter(|_| edit.bake == Bake::Pose || space.is_some()).map(baked).collect();
+    // A slot that is folded into a joint with another bind keeps its rest by having the difference baked.
+    let baked = |slot: usize| match usize::from(slots[slot]) {
+        _ if is_baked(slot) => placed[slot],
+        new if weighted[slot] && !is_own(slot) && new < joints.len() => {
+            relative(&(edit.frame(joints[new]) * inverse_binds[new]), &placed[slot])
+        }
+        _ => space.unwrap_or_default(),
+    };
+    let mut palette: Vec<Affine3A> = (0..placed.len()).map(|slot| baked(slot).as_affine3a()).collect();
+    let changes_nothing = |matrix: &Affine3A| matrix.abs_diff_eq(Affine3A::IDENTITY, STORED_ROUNDING as f32);
+    if edit.bake == Bake::Nothing || (edit.bake == Bake::Space && palette.iter().all(changes_nothing)) {
+        palette.clear();
+    }
     Ok(Rebinding { skin: Skin { joints, inverse_binds, ..old.clone() }, slots, palette })
 }
 
@@ -180,25 +218,5 @@ fn turn_over(primitive: &mut Primitive) {
     let corners: Vec<u32> = primitive.triangles().flat_map(|[a, b, c]| [a, c, b]).collect();
     if !corners.is_empty() {
         (primitive.indices, primitive.topology) = (Some(Arc::new(corners)), Topology::Triangles);
-    }
-}
-
-/// Points the users of a skin at the skeleton's first one, if they are equal, and empties it.
-fn merge_equal_skins(edit: &mut Edit) {
-    let skins = &mut edit.asset.skins;
-    let Some(first) = skins.iter().position(|skin| skin.joints == edit.skeleton) else { return };
-    let mut is_merged = vec![false; skins.len()];
-    for other in first + 1..skins.len() {
-        let mut binds = skins[first].inverse_binds.iter().zip(&skins[other].inverse_binds);
-        if skins[other].joints == skins[first].joints
-            && binds.all(|(a, b)| a.abs_diff_eq(*b, STORED_ROUNDING))
-        {
-            (skins[other], is_merged[other]) = (Skin::default(), true);
-        }
-    }
-    for skin in
-        edit.asset.nodes.iter_mut().filter_map(|node| node.skin.as_mut()).filter(|skin| is_merged[skin.0])
-    {
-        *skin = SkinId(first);
     }
 }

@@ -1,5 +1,6 @@
 //! Rewrites clips for an edited hierarchy, so that every node moves through the world as it did.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec4};
@@ -18,6 +19,9 @@ const STILL_SHARE: f64 = 0.2;
 const SHORTEST_GAP: f32 = 1.0 / 250.0;
 /// A gap between two keys is halved this often at most.
 const MOST_HALVINGS: u32 = 5;
+
+/// About what one track takes in memory and in a file's JSON, however few its keys.
+const TRACK_BYTES: u64 = 2048;
 
 const CHANNELS: [fn(NodeId) -> Target; 3] = [Target::Translation, Target::Rotation, Target::Scale];
 
@@ -52,18 +56,18 @@ impl Played<'_> {
         self.varying.iter().for_each(|track| track.apply(time, &mut local));
         local.to_affine()
     }
+
+    fn resting(held: Transform) -> Self {
+        Self { held, matrix: held.to_affine(), varying: Vec::new(), rotation_is_keyed: false }
+    }
 }
 
-fn play<'a>(asset: &Asset, clip: &'a Clip) -> Vec<Played<'a>> {
-    let resting = |held: Transform| Played {
-        held,
-        matrix: held.to_affine(),
-        varying: Vec::new(),
-        rotation_is_keyed: false,
-    };
-    let mut played: Vec<Played<'_>> = asset.nodes.iter().map(|node| resting(node.rest)).collect();
+/// The nodes that a clip moves.
+fn play<'a>(asset: &Asset, clip: &'a Clip) -> BTreeMap<NodeId, Played<'a>> {
+    let mut played = BTreeMap::new();
     for (track, (node, _)) in clip.tracks.iter().filter_map(|track| Some((track, channel_of(track)?))) {
-        let (played, width) = (&mut played[node], track.width());
+        let played = played.entry(node).or_insert_with(|| Played::resting(asset.nodes[node].rest));
+        let width = track.width();
         played.rotation_is_keyed |= track.target == Target::Rotation(node);
         if track.values_per_key() == 1 && track.values[width..] == track.values[..track.values.len() - width]
         {
@@ -82,52 +86,92 @@ pub(super) fn rewrite(
     rests: &[Transform],
     budget: &Budget,
 ) -> Result<()> {
-    let (mut clips, mut keys) = (std::mem::take(&mut edit.asset.clips), 0);
-    let count = clips.len();
+    let mut clips = std::mem::take(&mut edit.asset.clips);
+    let (asset, tolerance, count) = (&edit.asset, edit.tolerance, clips.len());
     // A skinned mesh does not go where its node does, so only that node's children could need its keys.
     let is_idle = |node: NodeId| {
-        edit.plans[node].is_still && edit.asset.is_skinned(node) && edit.asset.nodes[node].children.is_empty()
+        edit.plans[node].is_still && asset.is_skinned(node) && asset.nodes[node].children.is_empty()
     };
-    let keyed = edit.asset.node_ids().filter(|&node| !is_idle(node));
-    let keyed: Vec<(NodeId, &Route)> =
-        keyed.filter_map(|node| Some((node, routes[node].as_ref()?))).collect();
+    let route = |node: NodeId| routes[node].as_ref().filter(|_| !is_idle(node));
+    let resting: Vec<Played<'_>> = asset.nodes.iter().map(|node| Played::resting(node.rest)).collect();
+    // Only two kinds of node need a look in each clip: those whose rest has changed, and those that read what it moves.
+    let (mut reposed, mut readers) = (Vec::new(), vec![Vec::new(); asset.nodes.len()]);
+    let at_rest = Rewriter { played: BTreeMap::new(), resting: &resting, ends: Arc::from([0.0]), tolerance };
+    for (node, route) in asset.node_ids().filter(|_| count > 0).filter_map(|node| Some((node, route(node)?)))
+    {
+        route.nodes().for_each(|old| readers[old].push(node));
+        reposed.extend((!at_rest.tracks(node, route, &rests[node]).is_empty()).then_some(node));
+    }
+
+    let (mut keys, mut bytes) = (0, 0);
     for (index, clip) in clips.iter_mut().enumerate() {
         let (start, end) = clip.span();
-        let ends = if end > start { Arc::from([start, end]) } else { Arc::from([start]) };
-        let rewriter = Rewriter { played: play(&edit.asset, clip), ends, tolerance: edit.tolerance };
+        let ends: Arc<[f32]> = if end > start { Arc::from([start, end]) } else { Arc::from([start]) };
+        let rewriter =
+            Rewriter { played: play(asset, clip), resting: &resting, ends: Arc::clone(&ends), tolerance };
+        let touched: BTreeSet<NodeId> =
+            rewriter.played.keys().flat_map(|&old| &readers[old]).chain(&reposed).copied().collect();
         let mut tracks = Vec::new();
-        for &(node, route) in &keyed {
+        for (node, route) in touched.into_iter().filter_map(|node| Some((node, route(node)?))) {
             budget.checkpoint("converting clips", index, count)?;
             for track in rewriter.tracks(node, route, &rests[node]) {
-                keys += track.times.len() as u64;
-                budget.check(Limit::Keys, keys)?;
+                (keys, bytes) = (keys + track.times.len() as u64, bytes + TRACK_BYTES);
+                budget.check(Limit::Keys, keys).and(budget.check(Limit::DecodedBytes, bytes))?;
                 tracks.push(track);
             }
         }
+        let had_tracks = !clip.tracks.is_empty();
         clip.tracks.retain(|track| {
             let is_rewritten = channel_of(track).is_some_and(|(node, _)| routes[node].is_some());
             !is_rewritten && track.target.node().is_none_or(|node| edit.plans[node].retired.is_none())
         });
         clip.tracks.splice(..0, tracks);
+        if had_tracks && (clip.tracks.is_empty() || clip.span() != (start, end)) {
+            let kept = edit
+                .skeleton
+                .iter()
+                .copied()
+                .chain(asset.node_ids())
+                .filter(|&node| edit.plans[node].retired.is_none());
+            clip.tracks.extend(idle_track(clip, kept, rests, ends));
+        }
     }
     edit.asset.clips = clips;
     Ok(())
 }
 
+/// A track that changes nothing but keeps a clip's length, when its longest track went with a joint.
+fn idle_track(
+    clip: &Clip,
+    nodes: impl Iterator<Item = NodeId>,
+    rests: &[Transform],
+    ends: Arc<[f32]>,
+) -> Option<Track> {
+    let keyed: BTreeSet<(NodeId, usize)> = clip.tracks.iter().filter_map(channel_of).collect();
+    let (node, channel) = nodes.flat_map(|node| [(node, 1), (node, 0)]).find(|free| !keyed.contains(free))?;
+    let values = values(channel, ends.iter().map(|_| &rests[node]));
+    Some(Track::linear(CHANNELS[channel](node), ends, values))
+}
+
 struct Rewriter<'a> {
-    played: Vec<Played<'a>>,
+    played: BTreeMap<NodeId, Played<'a>>,
+    resting: &'a [Played<'a>],
     /// The times of a track that holds one value, which keep the clip's length.
     ends: Arc<[f32]>,
     tolerance: f64,
 }
 
 impl Rewriter<'_> {
+    fn old(&self, node: NodeId) -> &Played<'_> {
+        self.played.get(&node).unwrap_or(&self.resting[node])
+    }
+
     /// The tracks that a node needs in order to differ from its new rest as it should.
     fn tracks(&self, node: NodeId, route: &Route, rest: &Transform) -> Vec<Track> {
-        let sources: Vec<&Track> = route.nodes().flat_map(|old| &self.played[old].varying).copied().collect();
+        let sources: Vec<&Track> = route.nodes().flat_map(|old| &self.old(old).varying).copied().collect();
         let are_all = |interpolation| sources.iter().all(|track| track.interpolation == interpolation);
         let steps = !sources.is_empty() && are_all(Interpolation::Step);
-        let at = |time: f32| Transform::from_affine(&route.local(&|old| self.played[old].at(time)));
+        let at = |time: f32| Transform::from_affine(&route.local(&|old| self.old(old).at(time)));
         let mut times = merged_times(&sources, steps).unwrap_or_else(|| Arc::clone(&self.ends));
         let mut keys: Vec<(f32, Transform)> = times.iter().map(|&time| (time, at(time))).collect();
         if !(steps || sources.is_empty() || (route.is_direct() && are_all(Interpolation::Linear))) {
@@ -148,7 +192,7 @@ impl Rewriter<'_> {
         let (rests, holds) = (stays_near(rest), stays_near(&keys[0].1));
         // An engine that blends clips leaves a joint with no track where the last clip had it.
         let is_needed =
-            |&channel: &usize| !rests[channel] || (channel == 1 && self.played[node].rotation_is_keyed);
+            |&channel: &usize| !rests[channel] || (channel == 1 && self.old(node).rotation_is_keyed);
         let track = |channel: usize| {
             let (times, stride) = if holds[channel] { (&self.ends, 0) } else { (&times, 1) };
             let values = values(channel, (0..times.len()).map(|key| &keys[key * stride].1));

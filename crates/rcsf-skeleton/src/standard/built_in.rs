@@ -42,10 +42,10 @@ impl Standard {
         let name =
             ALIASES.iter().find(|alias| alias.0.eq_ignore_ascii_case(name)).map_or(name, |alias| alias.1);
         let index = TABLES.iter().position(|table| table.0.eq_ignore_ascii_case(name))?;
-        Some(PARSED[index].get_or_init(|| {
-            let standard = Self::parse(TABLES[index].1).expect("a test reads every built-in table");
-            if standard.grammar { standard.with_grammar(Joint::named()) } else { standard }
-        }))
+        Some(
+            PARSED[index]
+                .get_or_init(|| Self::parse(TABLES[index].1).expect("a test reads every built-in table")),
+        )
     }
 
     /// For a standard that takes any name of the grammar: its rows with no role, and then these joints.

@@ -24,6 +24,8 @@ pub struct Standard {
     pub heading: f64,
     /// The point of the world that a body stands on, in metres.
     pub origin: DVec3,
+    /// Where its own character stands, if it is a character's skeleton. Only that character is put back there.
+    pub own_origin: DVec3,
     /// The axes of the joints that state none.
     pub axes: Axes,
     /// Whether its clips count on every joint, so that those which a character lacks are added.
@@ -108,12 +110,6 @@ impl Standard {
     /// From body space to the standard's world.
     pub fn to_world(&self) -> Placement {
         Placement { position: self.origin, ..Placement::from_rotation(self.facing()) }
-    }
-
-    /// The same, adding no joint and leaving a character in its own pose.
-    #[must_use]
-    pub fn lenient(self) -> Self {
-        Self { complete: false, rebind: false, ..self }
     }
 
     /// The flags, one for each row, with that of every ancestor of a flagged row set too.

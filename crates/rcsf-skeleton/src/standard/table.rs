@@ -100,6 +100,7 @@ impl Standard {
             name,
             heading: head.heading,
             origin: point(head.origin)?,
+            own_origin: DVec3::ZERO,
             axes: head.axes,
             complete: head.complete.unwrap_or(true),
             extras: head.extras.unwrap_or(true),
@@ -111,14 +112,14 @@ impl Standard {
             joints: Vec::new(),
         };
         let mut rows = HashMap::new();
-        for (name, row) in head.joints {
+        for (name, row) in head.joints.into_iter().take(MOST_JOINTS + 1) {
             let joint =
                 standard.read_row(&name, row, &rows).map_err(|error| error.at(format!("joint {name:?}")))?;
             rows.insert(name, standard.joints.len());
             standard.joints.push(joint);
         }
         standard.check()?;
-        Ok(standard)
+        Ok(if standard.grammar { standard.with_grammar(Joint::named()) } else { standard })
     }
 
     fn read_row(&self, name: &str, row: toml::Value, rows: &HashMap<String, usize>) -> Result<StandardJoint> {
@@ -144,6 +145,12 @@ impl Standard {
             pose: row.pose.map_or(Ok(self.usual_pose(parent)), rotation)?,
             axes: DQuat::IDENTITY,
         };
+        let above = parent.and_then(|parent| self.lineage(parent).find_map(|above| self.joints[above].role));
+        if let Some((own, above)) = joint.role.zip(above)
+            && std::iter::successors(above.parent(), |joint| joint.parent()).any(|higher| higher == own)
+        {
+            return Err(invalid(format!("{own} cannot hang from {above}")));
+        }
         joint.axes = row.axes.map_or(Ok(self.usual_axes(&joint)), rotation)?;
         Ok(joint)
     }
@@ -188,7 +195,7 @@ impl Standard {
             complete: Some(self.complete),
             extras: Some(self.extras),
             rebind: Some(self.rebind),
-            grammar: false,
+            grammar: self.grammar,
             body_model: self.body_model,
             influences: self.influences.and_then(std::num::NonZeroUsize::new),
             declares: self.declares.clone(),
@@ -196,7 +203,9 @@ impl Standard {
         };
         let mut text = toml::to_string(&head).unwrap_or_default() + "\n[joints]\n";
         let (mut names, mut taken) = (Vec::<String>::new(), HashSet::from([String::new()]));
-        for (index, joint) in self.joints.iter().enumerate() {
+        for (index, joint) in
+            self.joints.iter().take_while(|joint| !self.grammar || joint.role.is_none()).enumerate()
+        {
             let numbered = (index..).map(|number| format!("{}#{number}", joint.name));
             let mut candidates = std::iter::once(joint.name.clone()).chain(numbered);
             names.push(candidates.find(|name| taken.insert(name.clone())).unwrap_or_default());

@@ -164,7 +164,7 @@ impl Session {
     }
 
     /// Saves a result. `json` holds what the command adds to the paths and the findings.
-    fn save(&self, output: Output, path: &Path, mut json: Value) -> Result<Done> {
+    pub fn save(&self, output: Output, path: &Path, mut json: Value) -> Result<Done> {
         let paths: Vec<String> =
             output.save(path, &self.saving)?.iter().map(|path| path.display().to_string()).collect();
         let text = format!("wrote {}\n", text::printable(&paths.join(", ")));

@@ -37,7 +37,7 @@ impl Standards {
         let mut report = Report::default();
         a.iter().chain(&b).for_each(|standard| report.absorb(standard.table_file().report, standard.name()));
         if let Some((a, path)) = a.as_ref().zip(self.save_table.as_ref()) {
-            a.table_file().save(path, &session.saving)?;
+            return session.save(a.table_file(), path, json!({}));
         }
 
         let (title, table, mut json) = match (a, b) {

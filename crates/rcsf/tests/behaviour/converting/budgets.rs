@@ -98,3 +98,45 @@ fn a_fixed_skeleton_keeps_its_chains_unless_the_user_falls_back() {
     assert_eq!(core.joints().len(), 20);
     assert!(core.report.has("fell-back-to-core"));
 }
+
+fn mobile() -> ConvertOptions {
+    with(ConvertOptions::default(), |options| options.lod = Lod::Mobile)
+}
+
+#[test]
+fn a_clip_keeps_its_length_when_its_longest_track_goes() {
+    let mut model = performer();
+    let finger = Target::Rotation(model.node("LeftIndexDistal"));
+    let track = model.scene.clips[0].tracks.iter_mut().find(|track| track.target == finger).unwrap();
+    track.times = track.times.iter().map(|time| 3.0 * time).collect();
+    assert_eq!(convert(&model, &mobile()).scene.clips[0].span(), (0.0, 3.0));
+}
+
+#[test]
+fn a_hand_that_rests_closed_stays_closed_without_its_fingers() {
+    let model = Toy::new().resting_in(Pose::new().fists(1.0)).build();
+    assert_under(
+        gap(&Saved::of(&model.load()).surface(None, 0.0), &convert(&model, &mobile()).surface(None, 0.0)),
+        SAME,
+        "at rest",
+    );
+}
+
+#[test]
+fn more_hair_than_a_table_may_have_can_be_cut() {
+    let mut model = character();
+    for strand in 0..5000 {
+        let node = model.add_node(&format!("hair{strand}"), Default::default(), Some(model.node("Head")));
+        model.scene.skins[0].joints.push(node);
+        model.scene.skins[0].inverse_binds.push(DAffine3::IDENTITY);
+    }
+    assert_eq!(convert(&model, &mobile()).joints().len(), 19);
+}
+
+#[test]
+fn without_a_standard_no_node_is_renamed() {
+    let mut model = character();
+    model.add_node("Head", Default::default(), None);
+    let result = convert(&model, &mobile());
+    assert_eq!(result.scene.nodes.iter().filter(|node| node.name == "Head").count(), 2);
+}

@@ -14,7 +14,7 @@ use rcsf_scene::{Hierarchy, NodeId, Target};
 use crate::kit::*;
 
 /// The moments at which clips are compared. None is a key's.
-const MOMENTS: [f64; 3] = [0.31, 1.07, 1.88];
+const MOMENTS: [f64; 3] = [0.31, 0.77, 1.88];
 /// Metres within which a result is the same.
 const SAME: f64 = 1e-4;
 

@@ -129,8 +129,7 @@ fn a_user_s_table_gives_its_names_pose_and_facing() {
 
 #[test]
 fn a_saved_table_gives_the_same_result_as_the_standard() {
-    let standards =
-        Standard::names().filter(|&name| name != "rcsf").map(|name| Standard::named(name).unwrap());
+    let standards = Standard::names().map(|name| Standard::named(name).unwrap());
     for standard in standards.chain([Standard::of(
         &Toy::game_rig().build().with_random_axes(1).load(),
         &Budget::default(),
@@ -139,7 +138,7 @@ fn a_saved_table_gives_the_same_result_as_the_standard() {
     {
         let text = String::from_utf8(standard.table_file().files[0].bytes.to_vec()).unwrap();
         let [a, b] = [standard.clone(), Standard::parse(&text).unwrap()]
-            .map(|standard| convert(&performer(), &onto(standard)));
+            .map(|standard| convert(&rich_toy().scaled(0.9).build(), &onto(standard)));
         for joint in a.joints() {
             assert!(
                 a.matrix(joint, None).abs_diff_eq(b.matrix(joint, None), 1e-4),
@@ -159,6 +158,11 @@ fn a_faulty_table_is_refused_with_the_place_and_the_cause() {
         ("role = \"hips\"", "required = true", ["Hips", "none of its joints"]),
         ("[0, 0, -1, 1]", "[0, 0, 0, 0]", ["arm", "not a rotation"]),
         ("[0, 1.75, 0]", "[0, nan, 0]", ["hat", "not a place"]),
+        (
+            "role = \"LeftIndexProximal\"",
+            "role = \"LeftShoulder\"",
+            ["finger", "cannot hang from LeftUpperArm"],
+        ),
         ("heading", "facing", ["line 4", "unknown field"]),
     ] {
         assert_refused(Standard::parse(&TABLE.replace(old, new)), ErrorKind::InvalidOption, &words);
@@ -201,4 +205,40 @@ fn a_joint_map_still_holds_after_a_conversion() {
         rcsf::inspect(&converted, &Budget::default()).unwrap().joints[&"Head".parse().unwrap()].node,
         "head"
     );
+}
+
+#[test]
+fn only_its_own_character_goes_to_where_a_sunken_reference_stands() {
+    let sunken = character().under("Stage", rcsf::Transform::from_translation(-Y)).load();
+    let ankle = |character: &Asset| {
+        Saved::of(&try_convert(character, &skeleton_of(&sunken)).unwrap()).at("LeftFoot", None).y
+    };
+    assert_near(ankle(&Toy::new().scaled(0.5).build().load()), 0.04, 0.002, "another character");
+    assert_near(ankle(&try_convert(&sunken, &to("rcsf")).unwrap()), -0.92, 0.002, "its own");
+}
+
+#[test]
+fn a_reference_with_no_names_gives_rcsf_s() {
+    let reference = character().renamed(|_, _| String::new()).load();
+    assert_eq!(
+        convert(&Toy::new().scaled(0.5).build().anonymous(), &skeleton_of(&reference)).parent("Head"),
+        Some("Neck")
+    );
+}
+
+#[test]
+fn a_vrm_whose_table_swaps_a_hand_and_a_foot_is_validated_and_can_be_mended() {
+    let mut bytes = character().stored_as(Container::Vrm1).bytes();
+    let keys = [b"\"leftHand\":{", b"\"leftFoot\":{"];
+    let places = keys.map(|key| bytes.windows(key.len()).position(|text| text == key).unwrap());
+    for (place, key) in places.into_iter().zip(keys.into_iter().rev()) {
+        bytes[place..place + key.len()].copy_from_slice(key);
+    }
+    let broken =
+        rcsf::load_bytes("broken.vrm", &bytes, &rcsf::NoSideFiles, &Default::default(), &Budget::default())
+            .unwrap();
+    let is_valid =
+        |asset: &Asset| rcsf::validate(asset, &Default::default(), &Budget::default()).unwrap().valid;
+    let mended = try_convert(&broken, &to("vrm")).unwrap();
+    assert!(!is_valid(&broken) && is_valid(&mended) && mended.report().has("humanoid-table-ignored"));
 }
