@@ -103,8 +103,8 @@ fn the_tier_follows_a_user_s_hierarchy() {
 #[test]
 fn a_saved_table_is_the_same_standard_and_replaces_no_input() {
     let desk = Desk::new();
-    let built_in = desk.done("standards ue5 --save-table own.toml").stdout;
-    assert_eq!(desk.done("standards own.toml").stdout, built_in);
+    assert_eq!(desk.done("standards ue5 --save-table own.toml").stdout, "wrote own.toml\n");
+    assert_eq!(desk.done("standards own.toml").stdout, desk.done("standards ue5").stdout);
     desk.refused("standards ue4 --save-table own.toml", "would-overwrite", "own.toml");
     desk.refused("standards own.toml --save-table own.toml --force", "would-overwrite", "own.toml");
 }
