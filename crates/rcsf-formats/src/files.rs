@@ -1,6 +1,6 @@
 //! How readers reach side files, and what writers return.
 
-use rcsf_scene::{Budget, Report, Result};
+use rcsf_scene::{Axis, Budget, Report, Result};
 
 /// Supplies the files that an input refers to, such as buffers and textures.
 pub trait Resolver {
@@ -42,10 +42,41 @@ impl OutputFile {
     }
 }
 
+/// What some formats need that their bytes do not hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions<'a> {
+    /// The file's name, with its extension and without its folder.
+    pub name: &'a str,
+    /// An `.amc`'s `.asf`, where the user names one.
+    pub skeleton: Option<&'a [u8]>,
+    /// The user's SMPL body model.
+    pub body_model: Option<&'a [u8]>,
+    /// Frames a second, for a file that does not say.
+    pub fps: Option<f64>,
+}
+
+/// The space that a file is written in.
+#[derive(Clone, Copy, Debug)]
+pub struct WriteSpace {
+    /// Metres in its unit.
+    pub unit: f64,
+    /// Its up axis: +Y or +Z.
+    pub up: Axis,
+    /// Whether joint positions are laid out as HumanML3D has them, and not as SMPL does.
+    pub humanml3d: bool,
+}
+
+impl Default for WriteSpace {
+    fn default() -> Self {
+        Self { unit: 1.0, up: Axis::Y, humanml3d: false }
+    }
+}
+
 /// What a reader is given.
 pub(crate) struct Reading<'a> {
     pub bytes: &'a [u8],
     pub side_files: &'a dyn Resolver,
+    pub options: ReadOptions<'a>,
     pub budget: &'a Budget,
     pub report: &'a mut Report,
 }
@@ -54,6 +85,8 @@ pub(crate) struct Reading<'a> {
 pub(crate) struct Writing<'a> {
     /// The main file's name, with its extension.
     pub name: &'a str,
+    /// The Asset is in this space already. The writer only has to state it.
+    pub space: WriteSpace,
     pub budget: &'a Budget,
     pub report: &'a mut Report,
 }

@@ -2,14 +2,23 @@
 //!
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
+mod acclaim;
 mod bvh;
+mod collada;
+mod export;
 mod fbx;
 mod files;
 mod format;
 mod gltf;
+mod import;
 mod job;
+mod meshes;
 mod pictures;
+mod smpl;
+mod usd;
+mod vrma;
+mod x3d;
 
-pub use files::{NoSideFiles, OutputFile, Resolver};
-pub use format::Format;
+pub use files::{NoSideFiles, OutputFile, ReadOptions, Resolver, WriteSpace};
+pub use format::{Capacity, Format};
 pub use gltf::{holds_no_node_index, lift_avatar};

@@ -25,6 +25,7 @@
 mod asset;
 mod compare;
 mod convert;
+mod encode;
 mod folder;
 mod inspect;
 mod live;
@@ -43,11 +44,12 @@ mod vrm;
 pub use asset::Asset;
 pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
 pub use convert::{ConvertOptions, convert};
+pub use encode::EncodeOptions;
 /// The vectors and quaternions in a [`Transform`].
 pub use glam;
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
 pub use live::Retargeter;
-pub use load::{LoadOptions, find_inputs, load, load_bytes};
+pub use load::{Companion, LoadOptions, find_inputs, load, load_bytes};
 pub use map_file::{load_map, parse_map};
 pub use positions::{Positions, from_positions};
 pub use preview::{PreviewOptions, preview};

@@ -1,8 +1,9 @@
 //! From a path or bytes to an [`Asset`].
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rcsf_formats::{Format, Resolver};
+use rcsf_formats::{Format, ReadOptions, Resolver};
 use rcsf_humanoid::JointMap;
 use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result};
 
@@ -11,7 +12,7 @@ use crate::asset::Identified;
 use crate::folder::{Folder, io_error, read_file};
 
 /// Metres in a unit, from a micron to a kilometre. Nothing is modelled outside that.
-const UNITS: std::ops::RangeInclusive<f64> = 1e-6..=1e3;
+pub(crate) const UNITS: std::ops::RangeInclusive<f64> = 1e-6..=1e3;
 
 /// Corrections to what a file says, or leaves unsaid.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,37 @@ pub struct LoadOptions {
     pub up: Option<Axis>,
     /// Corrections to the automatic joint map.
     pub map: JointMap,
+    /// Frames a second, for a motion whose file does not say, such as an `.amc` or an `.npy`.
+    pub fps: Option<f64>,
+    /// The `.asf` of an `.amc`. By default it is the one beside it with the longest name that starts its own.
+    pub skeleton: Option<Companion>,
+    /// A SMPL, SMPL-H or SMPL-X body model as `.npz`, which gives poses their joints and their mesh.
+    pub body_model: Option<Companion>,
+}
+
+/// A file that others are read with, held in memory so that it serves many.
+#[derive(Clone)]
+pub struct Companion {
+    bytes: Arc<[u8]>,
+    path: Option<PathBuf>,
+}
+
+impl Companion {
+    /// Reads it from disk.
+    pub fn load(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
+        Ok(Self { bytes: read_file(path.as_ref(), budget)?.into(), path: Some(path.as_ref().to_owned()) })
+    }
+
+    /// A file's content.
+    pub fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self { bytes: bytes.into(), path: None }
+    }
+}
+
+impl std::fmt::Debug for Companion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Companion").field("path", &self.path).finish_non_exhaustive()
+    }
 }
 
 /// Reads a file, and the side files that it names in its own folder or below. The extension gives the format.
@@ -41,6 +73,9 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> R
     let mut asset = load_bytes(&name, &read_file(path, budget)?, &folder, options, budget)?;
     asset.inputs = folder.opened.into_inner();
     asset.inputs.push(path.to_owned());
+    asset.inputs.extend(
+        [&options.skeleton, &options.body_model].into_iter().flatten().filter_map(|file| file.path.clone()),
+    );
     Ok(asset)
 }
 
@@ -54,9 +89,15 @@ pub fn load_bytes(
 ) -> Result<Asset> {
     let read = || {
         let (format, mut report) = (Format::to_read(name)?, Report::default());
-        let mut asset = Asset::new(name, Some(format), format.read(bytes, side_files, budget, &mut report)?);
+        let fps = options.fps.map(crate::retarget::checked_rate).transpose()?;
+        let [skeleton, body_model] =
+            [&options.skeleton, &options.body_model].map(|file| file.as_ref().map(|file| &*file.bytes));
+        let told =
+            ReadOptions { name: name.rsplit(['/', '\\']).next().unwrap_or(name), skeleton, body_model, fps };
+        let mut asset =
+            Asset::new(name, Some(format), format.read_with(bytes, side_files, told, budget, &mut report)?);
         asset.report.absorb(report, name);
-        if format == Format::Bvh {
+        if matches!(format, Format::Bvh | Format::Amc | Format::Npz | Format::Npy) {
             let stem = asset.stem();
             asset.scene.clips.iter_mut().for_each(|clip| clip.name.clone_from(&stem));
         }

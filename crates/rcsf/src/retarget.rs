@@ -42,22 +42,20 @@ pub struct RetargetOptions {
 
 impl RetargetOptions {
     fn check(&self) -> Result<()> {
-        let invalid = |cause: String, remedy: String| {
-            Err(Error::new(ErrorKind::InvalidOption, cause).with_remedy(remedy))
-        };
-        let (start, end) = (self.start.unwrap_or(0.0), self.end.unwrap_or(f64::MAX));
-        match self.fps {
-            Some(fps) if !RATES.contains(&fps) => invalid(
-                format!("a clip cannot have {fps} keys a second"),
-                format!("Give a rate from {} to {}", RATES.start(), RATES.end()),
-            ),
-            _ if !(0.0..=end).contains(&start) => invalid(
-                "the range starts before 0 or after its end".into(),
-                "Give seconds from the clip's start, as in 1.5..4".into(),
-            ),
-            _ => Ok(()),
+        self.fps.map(checked_rate).transpose()?;
+        if !(0.0..=self.end.unwrap_or(f64::MAX)).contains(&self.start.unwrap_or(0.0)) {
+            let error = Error::new(ErrorKind::InvalidOption, "the range starts before 0 or after its end");
+            return Err(error.with_remedy("Give seconds from the clip's start, as in 1.5..4"));
         }
+        Ok(())
     }
+}
+
+pub(crate) fn checked_rate(fps: f64) -> Result<f64> {
+    Some(fps).filter(|fps| RATES.contains(fps)).ok_or_else(|| {
+        Error::new(ErrorKind::InvalidOption, format!("a clip cannot have {fps} keys a second"))
+            .with_remedy(format!("Give a rate from {} to {}", RATES.start(), RATES.end()))
+    })
 }
 
 /// What became of one clip.

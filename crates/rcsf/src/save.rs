@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use rcsf_formats::{Format, OutputFile};
+use rcsf_formats::OutputFile;
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
 
-use crate::Asset;
 use crate::folder::{io_error, parent_folder};
+use crate::{Asset, EncodeOptions};
 
 /// How to write files.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct SaveOptions {
     pub force: bool,
     /// More files that count as inputs, such as joint maps.
     pub inputs: Vec<PathBuf>,
+    /// What goes into the files, for [`Asset::save`].
+    pub encoding: EncodeOptions,
 }
 
 impl SaveOptions {
@@ -63,22 +65,19 @@ pub struct Output {
     /// What was assumed, changed and lost, from reading the inputs to writing these.
     pub report: Report,
     pub(crate) inputs: Vec<PathBuf>,
+    /// Whether the first file has a name of its own, as the others do.
+    pub(crate) is_split: bool,
 }
 
 impl Asset {
-    /// Writes it in memory, in the format that the extension of `name` gives.
-    pub fn encode(&self, name: &str, budget: &Budget) -> Result<Output> {
-        let (mut report, mut own) = (self.report.clone(), Report::default());
-        let files =
-            Format::write(&self.scene, name, budget, &mut own).map_err(|error| error.in_file(name))?;
-        report.absorb(own, name);
-        Ok(Output { files, report, inputs: self.inputs.clone() })
-    }
-
     /// Writes it to disk, in the format that the path's extension gives. Side files go beside it.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions, budget: &Budget) -> Result<Report> {
         let path = path.as_ref();
-        let output = self.encode(&path.file_name().unwrap_or_default().to_string_lossy(), budget)?;
+        let output = self.encode_with(
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+            &options.encoding,
+            budget,
+        )?;
         output.save(path, options)?;
         Ok(output.report)
     }
@@ -86,14 +85,14 @@ impl Asset {
 
 impl Output {
     pub(crate) fn single(name: &str, bytes: Vec<u8>, report: Report, inputs: Vec<PathBuf>) -> Self {
-        Self { files: vec![OutputFile::new(name, bytes)], report, inputs }
+        Self { files: vec![OutputFile::new(name, bytes)], report, inputs, is_split: false }
     }
 
     /// Writes the main file at `path` and the side files beside it, and returns their paths.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Vec<PathBuf>> {
         let path = path.as_ref();
-        let sides = self.files.iter().skip(1).map(|file| path.with_file_name(&file.name));
-        let paths: Vec<PathBuf> = std::iter::once(path.to_owned()).chain(sides).collect();
+        let mut paths: Vec<PathBuf> = self.files.iter().map(|file| path.with_file_name(&file.name)).collect();
+        paths.iter_mut().take(usize::from(!self.is_split)).for_each(|main| *main = path.to_owned());
         paths.iter().try_for_each(|path| options.check_against(path, &self.inputs))?;
 
         let folder = parent_folder(path);

@@ -1,5 +1,6 @@
 //! A skeleton standard: built in, read from a table, or taken from a character.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -50,10 +51,28 @@ impl Standard {
         Ok(Self { table: Arc::new(table), report, inputs: character.inputs.clone() })
     }
 
-    /// The standard that a file of this name must have, unless the character has it already: `vrm` for a `.vrm`.
+    /// The standard that a character must be converted to before it is written under this name: `vrm` for a `.vrm`,
+    /// for example. `None` if the format holds any skeleton, or if the character has a fitting one already.
     pub fn implied(file_name: &str, character: &Asset) -> Option<Self> {
-        let is_needed = Format::of(file_name) == Some(Format::Vrm) && character.scene.declared_map.is_none();
-        Self::named("vrm").ok().filter(|_| is_needed)
+        let scene = &character.scene;
+        let names: HashSet<&str> = scene.nodes.iter().map(|node| node.name.as_str()).collect();
+        let tables = || {
+            Format::capacity(file_name)
+                .into_iter()
+                .flat_map(|held| held.standards)
+                .filter_map(|name| rcsf_skeleton::Standard::named(name))
+        };
+        let found = |table: &rcsf_skeleton::Standard| {
+            table.joints.iter().filter(|joint| names.contains(joint.name.as_str())).count()
+        };
+        let fits = |table: &rcsf_skeleton::Standard| match &table.declares {
+            Some(declares) => scene.declared_map.as_ref().is_some_and(|map| map.standard == *declares),
+            None => found(table) == table.joints.len(),
+        };
+        // Of several levels, the first of those that have the most of its joints' names.
+        let best = tables()
+            .min_by_key(|table| std::cmp::Reverse(if table.declares.is_some() { 0 } else { found(table) }));
+        best.filter(|_| !tables().any(fits)).cloned().map(Self::new)
     }
 
     /// What `--to` takes: a built-in standard's name, a `.toml` table, or a character's file.

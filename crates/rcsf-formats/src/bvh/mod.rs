@@ -22,3 +22,10 @@ pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result
     asset.clips.extend(clip);
     Ok(asset)
 }
+
+pub(crate) fn write(
+    _: &rcsf_scene::Asset,
+    _: crate::files::Writing<'_>,
+) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
+    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
+}

@@ -9,8 +9,8 @@ use ufbx::VertexStream;
 use super::material::Materials;
 use super::math::{vector, vector4};
 use super::omissions::NOT_CARRIED;
-use super::weights::Weights;
 use super::{colors, morph};
+use crate::import::{Weights, mend_normals};
 use crate::job::Job;
 
 /// How many faces are triangulated between checkpoints.
@@ -156,19 +156,4 @@ fn at_corners<T: Copy, U: Default>(
 ) -> Vec<U> {
     let value = |corner: u32| values.get(*indices.get(corner as usize)? as usize).copied();
     corners.iter().map(|&corner| value(corner).map(&convert).unwrap_or_default()).collect()
-}
-
-/// Gives a vertex whose normal has no direction that of its faces.
-fn mend_normals(vertices: &mut Vertices, indices: &[u32]) {
-    if !vertices.normals.contains(&Vec3::ZERO) {
-        return;
-    }
-    let mut sums = vec![Vec3::ZERO; vertices.positions.len()];
-    for triangle in indices.chunks_exact(3) {
-        let [a, b, c] = [0, 1, 2].map(|corner| vertices.positions[triangle[corner] as usize]);
-        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
-    }
-    for (normal, sum) in vertices.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == Vec3::ZERO) {
-        *normal = sum.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3();
-    }
 }

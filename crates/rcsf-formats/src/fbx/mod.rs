@@ -18,14 +18,13 @@ mod skin;
 mod space;
 mod take;
 mod texture;
-mod weights;
 
 use rcsf_scene::{Asset, Hierarchy, Result};
 
 use crate::files::Reading;
 use crate::job::Job;
 
-pub(crate) fn read(Reading { bytes, side_files, budget, report }: Reading<'_>) -> Result<Asset> {
+pub(crate) fn read(Reading { bytes, side_files, budget, report, .. }: Reading<'_>) -> Result<Asset> {
     let scene = load::load(bytes, budget)?;
     let mut job = Job::new(budget);
     job.tally.decoded(scene.metadata.result_memory_used as u64)?;
@@ -43,4 +42,11 @@ pub(crate) fn read(Reading { bytes, side_files, budget, report }: Reading<'_>) -
     skin::give_common_root(&mut asset, report)?;
     notes.add_to(report);
     Ok(asset)
+}
+
+pub(crate) fn write(
+    _: &rcsf_scene::Asset,
+    _: crate::files::Writing<'_>,
+) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
+    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
 }

@@ -9,7 +9,7 @@ use ufbx::SkinningMethod;
 use super::math::{inverse, matrix};
 use super::nodes::Tree;
 use super::selection::Selection;
-use super::weights::{Weights, weighted_points};
+use crate::import::Weights;
 use crate::job::{Job, Note};
 
 const NO_WEIGHTS: Note = Note(
@@ -116,7 +116,10 @@ impl<'a> Binder<'a> {
 
         let slot = |joint: NodeId| joints.partition_point(|&other| other < joint) as u16;
         let slotted = clusters(mesh, self.tree).map(|(joint, cluster)| (slot(joint), cluster));
-        let weights = Weights::gather(slotted, mesh.vertices.len(), anchor.map(slot));
+        let shares = slotted.flat_map(|(slot, cluster)| {
+            weighted_points(cluster, mesh.vertices.len()).map(move |(point, weight)| (point, slot, weight))
+        });
+        let weights = Weights::gather(shares, mesh.vertices.len(), anchor.map(slot));
         let inverse_binds = joints.iter().map(|&joint| self.fill_bind(joint, &mut binds)).collect();
         let skin = self.share(Skin { joints, inverse_binds, ..Skin::default() }, &mut job.asset);
         Ok(Some(Skinning { skin, bake, weights }))
@@ -233,4 +236,12 @@ pub(super) fn give_common_root(asset: &mut Asset, report: &mut Report) -> Result
             .add(ROOT_ADDED, "a skin's joints had no common parent, so a node named Skeleton now holds them");
     }
     Ok(())
+}
+
+/// The control points that a cluster moves, with their weights.
+fn weighted_points(cluster: &ufbx::SkinCluster, point_count: usize) -> impl Iterator<Item = (usize, f64)> {
+    let pairs = cluster.vertices.iter().zip(&cluster.weights);
+    pairs
+        .map(|(&point, &weight)| (point as usize, weight))
+        .filter(move |&(point, weight)| point < point_count && Weights::counts(weight))
 }

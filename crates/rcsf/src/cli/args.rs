@@ -5,7 +5,7 @@ use std::slice::from_ref;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use rcsf::{Axis, Joint, Limit, PreviewOptions, RootMotion};
+use rcsf::{Axis, EncodeOptions, Joint, Limit, PreviewOptions, RootMotion};
 
 /// Recognises any humanoid rig, retargets motion onto it and converts it between standards, with no set-up.
 #[derive(Parser)]
@@ -76,6 +76,45 @@ pub struct Reading {
     /// The file's axis that points up: x, y, z, -x, -y or -z
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
     pub up: Option<Axis>,
+    /// Frames a second of a motion whose file does not say, such as an .amc or an .npy
+    #[arg(long, value_name = "FPS")]
+    pub in_fps: Option<f64>,
+    /// An .amc's skeleton [default: the .asf beside it whose name starts its own]
+    #[arg(long = "skeleton", value_name = "ASF")]
+    pub asf: Option<PathBuf>,
+    /// Your own SMPL, SMPL-H or SMPL-X model, which gives an .npz's poses their joints and mesh
+    #[arg(long, value_name = "NPZ")]
+    pub body_model: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What is written")]
+pub struct Encoding {
+    /// Write the skeleton and the clips alone
+    #[arg(long)]
+    pub no_mesh: bool,
+    /// Write NAME_CLIP.EXT for each clip
+    #[arg(long)]
+    pub split_clips: bool,
+    /// The output's unit, where its format does not fix one [default: the standard's or the input's; cm for FBX]
+    #[arg(long, value_name = "UNIT", value_parser = unit)]
+    pub out_unit: Option<f64>,
+    /// The output's up axis, y or z, likewise
+    #[arg(long, value_name = "AXIS")]
+    pub out_up: Option<Axis>,
+    /// Write an .npy as HumanML3D's 22 joints at 20 frames a second, and not as SMPL's 24
+    #[arg(long)]
+    pub humanml3d: bool,
+}
+
+impl Encoding {
+    pub fn options(&self) -> EncodeOptions {
+        let mut options = EncodeOptions::default();
+        (options.no_mesh, options.split_clips, options.humanml3d) =
+            (self.no_mesh, self.split_clips, self.humanml3d);
+        (options.unit, options.up) = (self.out_unit, self.out_up);
+        options
+    }
 }
 
 #[derive(Args)]
@@ -97,7 +136,7 @@ pub struct Retarget {
     /// The character's file; or `mannequin`, or a standard's name, for the built-in body
     #[arg(long, value_name = "CHARACTER")]
     pub onto: PathBuf,
-    /// The file to write: .glb, .gltf or .vrm
+    /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .bvh, .vrma, .amc, .asf, .npz or .npy
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Take only the clip of this name; may be repeated
@@ -125,6 +164,8 @@ pub struct Retarget {
     pub corrections: Corrections,
     #[command(flatten)]
     pub converting: crate::converting::Converting,
+    #[command(flatten)]
+    pub encoding: Encoding,
     #[command(flatten)]
     pub reading: Reading,
     /// As --map, for the character
@@ -162,7 +203,7 @@ pub struct Corrections {
 pub struct Convert {
     /// Any file that rcsf reads, or `mannequin`
     pub input: PathBuf,
-    /// The file to write: .glb, .gltf or .vrm
+    /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .bvh, .vrma, .amc, .asf, .npz or .npy
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Keep only the clip of this name; may be repeated
@@ -171,10 +212,14 @@ pub struct Convert {
     #[command(flatten)]
     pub converting: crate::converting::Converting,
     #[command(flatten)]
+    pub encoding: Encoding,
+    #[command(flatten)]
     pub reading: Reading,
 }
 
+// Here --skeleton draws the joints.
 #[derive(Args)]
+#[command(mut_arg("asf", |arg| arg.long("asf")))]
 pub struct Preview {
     /// Any files that rcsf reads, folders of them, or `mannequin`
     #[arg(required = true)]

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rcsf::{
-    Asset, Axis, Budget, Format, LoadOptions, Output, PreviewOptions, Report, Result, RetargetOptions,
-    SaveOptions, Standard,
+    Asset, Axis, Budget, Companion, Format, LoadOptions, Output, PreviewOptions, Report, Result,
+    RetargetOptions, SaveOptions, Standard,
 };
 use serde_json::{Value, json};
 
@@ -59,7 +59,7 @@ impl Session {
     }
 
     fn retarget(&self, args: &args::Retarget) -> Result<Done> {
-        self.check_output(&args.output)?;
+        self.check_output(&args.output, &args.encoding)?;
         let mut options = RetargetOptions::default();
         (options.clips, options.fps, options.exact) = (args.clip.clone(), args.fps, args.corrections.exact);
         ((options.start, options.end), options.tolerance) = (args.range.unwrap_or_default(), args.tolerance);
@@ -86,19 +86,23 @@ impl Session {
             (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let result = rcsf::retarget(&motions?, &character?, &options, &self.budget)?;
-        let done = self.save_asset(&result, &args.output)?;
+        let done = self.save_asset(&result, &args.output, &args.encoding)?;
         let (mut json, clips) = (done.json, result.clip_reports().iter().map(text::clip));
         json["retargeted"] = json!(result.clip_reports());
         Ok(Done { text: clips.chain([done.text]).collect(), json, ..done })
     }
 
     fn convert(&self, args: &args::Convert) -> Result<Done> {
-        self.check_output(&args.output)?;
+        self.check_output(&args.output, &args.encoding)?;
         let mut asset = self.load(&args.input, &self.reading(&args.reading)?)?;
         if !args.clip.is_empty() {
             asset = asset.with_clips(&args.clip)?;
         }
-        self.save_asset(&args.converting.apply(&asset, None, &file_name(&args.output), self)?, &args.output)
+        self.save_asset(
+            &args.converting.apply(&asset, None, &file_name(&args.output), self)?,
+            &args.output,
+            &args.encoding,
+        )
     }
 
     fn compare(&self, args: &compare::Compare) -> Result<Done> {
@@ -124,13 +128,21 @@ impl Session {
     }
 
     /// Fails before the work, and not after it, if an asset cannot be written there.
-    fn check_output(&self, path: &Path) -> Result<()> {
-        self.saving.check(path)?;
-        Format::check_writable(&file_name(path)).map_err(|error| error.in_file(path.display()))
+    fn check_output(&self, path: &Path, encoding: &args::Encoding) -> Result<()> {
+        if !encoding.split_clips {
+            self.saving.check(path)?;
+        }
+        Format::capacity(&file_name(path)).map(drop).map_err(|error| error.in_file(path.display()))
     }
 
     pub fn reading(&self, reading: &Reading) -> Result<LoadOptions> {
-        self.load_options(reading.map.as_deref(), reading.unit, reading.up)
+        let mut options = self.load_options(reading.map.as_deref(), reading.unit, reading.up)?;
+        let companion = |path: &Option<PathBuf>| {
+            path.as_ref().map(|path| Companion::load(path, &self.budget)).transpose()
+        };
+        (options.skeleton, options.body_model) = (companion(&reading.asf)?, companion(&reading.body_model)?);
+        options.fps = reading.in_fps;
+        Ok(options)
     }
 
     fn load_options(&self, map: Option<&Path>, unit: Option<f64>, up: Option<Axis>) -> Result<LoadOptions> {
@@ -154,9 +166,10 @@ impl Session {
         files.iter().flatten().map(|file| self.load(file, &options)).collect()
     }
 
-    fn save_asset(&self, asset: &Asset, path: &Path) -> Result<Done> {
+    fn save_asset(&self, asset: &Asset, path: &Path, encoding: &args::Encoding) -> Result<Done> {
         let json = json!({ "clips": asset.clip_names(), "conversion": asset.conversion() });
-        let done = self.save(asset.encode(&file_name(path), &self.budget)?, path, json)?;
+        let done =
+            self.save(asset.encode_with(&file_name(path), &encoding.options(), &self.budget)?, path, json)?;
         Ok(Done {
             text: asset.conversion().map(converting::summary).unwrap_or_default() + &done.text,
             ..done

@@ -27,7 +27,7 @@ const DECOMPRESSED: Code = Code::changed("compression-decoded");
 const STAGE: &str = "reading";
 
 pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
-    let Reading { bytes, side_files, budget, report } = reading;
+    let Reading { bytes, side_files, budget, report, .. } = reading;
     let repairs = &mut Repairs::default();
     let (mut root, binary) = container::open(bytes, repairs)?;
     refuse_unknown_storage(&root)?;

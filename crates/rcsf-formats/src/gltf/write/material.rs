@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::binary::{Binary, Usage};
 use super::came_from_gltf;
 use super::item::Item;
-use super::side_files::SideFiles;
+use crate::export::SideFiles;
 use crate::gltf::codes::{ALPHA_MODES, WRAPS};
 use crate::gltf::extensions::WEBP;
 use crate::gltf::json::Fields;

@@ -5,7 +5,6 @@ mod clip;
 mod item;
 mod material;
 mod mesh;
-mod side_files;
 mod structure;
 
 use std::collections::HashSet;
@@ -15,13 +14,13 @@ use serde_json::Value;
 
 use self::binary::Binary;
 use self::item::Item;
-use self::side_files::SideFiles;
 use self::structure::Structure;
 use super::extensions::{self, WEBP};
 use super::json::{Fields, items};
 use super::repair::{Repair, Repairs};
 use super::{container, vrm};
 use crate::OutputFile;
+use crate::export::SideFiles;
 use crate::files::{GENERATOR, Writing};
 
 const STAGE: &str = "writing";
@@ -86,7 +85,11 @@ fn document<'a>(
     let images = material::images(asset, &mut binary, side_files.as_deref_mut());
     let (accessors, views) = binary.finish();
     let buffer = (binary.length() > 0).then(|| {
-        let uri = side_files.map(|files| files.add_buffer(&binary));
+        let uri = side_files.map(|files| {
+            let mut bytes = Vec::with_capacity(binary.length());
+            binary.append_to(&mut bytes);
+            files.add_buffer(bytes)
+        });
         Item::default()
             .with("byteLength", binary.length())
             .maybe("uri", uri)

@@ -1,4 +1,4 @@
-//! Skin weights: from FBX's lists for each joint to glTF's sets of four for each vertex.
+//! Skin weights: from a format's own lists to glTF's sets of four for each vertex.
 
 use rcsf_scene::{Influences, Result};
 
@@ -7,32 +7,25 @@ use crate::job::Tally;
 /// A smaller weight moves nothing that can be seen, and may round to zero in single precision.
 const LEAST_WEIGHT: f64 = 1e-9;
 
-/// The control points that a cluster moves, with their weights.
-pub(super) fn weighted_points(
-    cluster: &ufbx::SkinCluster,
-    point_count: usize,
-) -> impl Iterator<Item = (usize, f64)> {
-    let pairs = cluster.vertices.iter().zip(&cluster.weights);
-    pairs
-        .map(|(&point, &weight)| (point as usize, weight))
-        .filter(move |&(point, weight)| point < point_count && weight > LEAST_WEIGHT && weight.is_finite())
-}
-
 /// For each control point, its skin slots and their weights: largest first, and summing to one.
-pub(super) struct Weights(Vec<Vec<(u16, f64)>>);
+pub(crate) struct Weights(Vec<Vec<(u16, f64)>>);
 
 impl Weights {
-    /// Points that no cluster moves go to `loose_slot`, if there is one.
-    pub fn gather<'a>(
-        clusters: impl Iterator<Item = (u16, &'a ufbx::SkinCluster)>,
+    /// Whether a weight moves anything.
+    pub fn counts(weight: f64) -> bool {
+        weight > LEAST_WEIGHT && weight.is_finite()
+    }
+
+    /// From points with a slot and its weight, in any order. Points that do not exist are passed over, and those
+    /// that nothing moves go to `loose_slot`, if there is one.
+    pub fn gather(
+        shares: impl Iterator<Item = (usize, u16, f64)>,
         point_count: usize,
         loose_slot: Option<u16>,
     ) -> Self {
         let mut points = vec![Vec::new(); point_count];
-        for (slot, cluster) in clusters {
-            for (point, weight) in weighted_points(cluster, point_count) {
-                points[point].push((slot, weight));
-            }
+        for (point, slot, weight) in shares.filter(|share| share.0 < point_count && Self::counts(share.2)) {
+            points[point].push((slot, weight));
         }
         for shares in &mut points {
             if shares.is_empty() {

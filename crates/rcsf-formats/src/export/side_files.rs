@@ -1,11 +1,10 @@
-//! The files beside a `.gltf`, and their names.
+//! The files beside a main one, and their names.
 
 use std::collections::HashSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rcsf_scene::{Asset, ImageData};
 
-use super::binary::Binary;
 use crate::OutputFile;
 
 /// All but the characters that a URI never reserves.
@@ -24,7 +23,7 @@ const EXTENSIONS: [(&str, &str); 6] = [
     ("image/vnd-ms.dds", "dds"),
 ];
 
-pub(super) struct SideFiles {
+pub(crate) struct SideFiles {
     stem: String,
     /// In lower case, because many file systems do not tell cases apart.
     taken: HashSet<String>,
@@ -43,9 +42,7 @@ impl SideFiles {
     }
 
     /// Adds `NAME.bin`, and returns its URI.
-    pub fn add_buffer(&mut self, binary: &Binary<'_>) -> String {
-        let mut bytes = Vec::with_capacity(binary.length());
-        binary.append_to(&mut bytes);
+    pub fn add_buffer(&mut self, bytes: Vec<u8>) -> String {
         let name = format!("{}.bin", self.stem);
         let uri = utf8_percent_encode(&name, ESCAPED).to_string();
         self.files.insert(0, OutputFile { name, bytes });

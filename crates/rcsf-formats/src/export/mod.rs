@@ -1,0 +1,13 @@
+//! What writers of several formats need: legal names, even frames, Euler curves, the skeleton, and side files.
+
+mod euler;
+mod frames;
+mod names;
+mod side_files;
+mod skeleton;
+
+pub(crate) use euler::EulerCurve;
+pub(crate) use frames::Frames;
+pub(crate) use names::legal_names;
+pub(crate) use side_files::SideFiles;
+pub(crate) use skeleton::Skeleton;

@@ -1,0 +1,23 @@
+//! SMPL poses and joint positions.
+
+pub(crate) fn read_poses(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
+    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
+}
+
+pub(crate) fn read_positions(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
+    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
+}
+
+pub(crate) fn write_poses(
+    _: &rcsf_scene::Asset,
+    _: crate::files::Writing<'_>,
+) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
+    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
+}
+
+pub(crate) fn write_positions(
+    _: &rcsf_scene::Asset,
+    _: crate::files::Writing<'_>,
+) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
+    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
+}
