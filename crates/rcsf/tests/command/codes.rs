@@ -3,34 +3,33 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rcsf::{Budget, Limit};
 
-/// The pages that have tables of findings.
-const PAGES: [&str; 5] = [
-    include_str!("../../../../docs/report.md"),
-    include_str!("../../../../docs/converting.md"),
-    include_str!("../../../../docs/vrm.md"),
-    include_str!("../../../../docs/skeleton-bone.md"),
-    include_str!("../../../../docs/validating.md"),
-];
+/// Every page of the manual.
+static PAGES: LazyLock<String> =
+    LazyLock::new(|| texts(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs"), "md"));
 const KINDS: [&str; 5] = ["assumed", "changed", "lost", "warning", "error"];
 
-/// All the Rust below a folder, without its white space.
-fn sources(folder: &Path) -> String {
+/// The text of all files of one kind below a folder.
+fn texts(folder: &Path, kind: &str) -> String {
     let text_of = |path: &Path| match path.extension() {
-        _ if path.is_dir() => sources(path),
-        Some(extension) if extension == "rs" => {
-            fs::read_to_string(path).unwrap().split_whitespace().collect()
-        }
+        _ if path.is_dir() => texts(path, kind),
+        Some(extension) if extension == kind => fs::read_to_string(path).unwrap(),
         _ => String::new(),
     };
     fs::read_dir(folder).unwrap().map(|entry| text_of(&entry.unwrap().path())).collect()
 }
 
+/// All the Rust below a folder, without its white space.
+fn sources(folder: &Path) -> String {
+    texts(folder, "rs").split_whitespace().collect()
+}
+
 /// The first two cells of each table row.
 fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
-    PAGES.iter().flat_map(|page| page.lines()).filter_map(|line| {
+    PAGES.lines().filter_map(|line| {
         let mut cells = line.strip_prefix('|')?.split('|').map(|cell| cell.trim().trim_matches('`'));
         cells.next().zip(cells.next())
     })
