@@ -5,6 +5,7 @@ mod frames;
 mod names;
 mod side_files;
 mod skeleton;
+pub(crate) mod xml;
 
 pub(crate) use euler::EulerCurve;
 pub(crate) use frames::Frames;
