@@ -1,8 +1,10 @@
-//! What readers of several formats need: polygons as primitives, skin weights, and XML.
+//! What readers of several formats need: polygons as primitives, skin weights, zip archives and XML.
 
+mod archive;
 mod polygons;
 mod weights;
 pub(crate) mod xml;
 
+pub(crate) use archive::Archive;
 pub(crate) use polygons::{Polygons, Shape, mend_normals};
 pub(crate) use weights::Weights;
