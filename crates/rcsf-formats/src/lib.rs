@@ -5,6 +5,7 @@
 mod acclaim;
 mod bvh;
 mod collada;
+mod engines;
 mod export;
 mod fbx;
 mod files;
@@ -19,6 +20,8 @@ mod usd;
 mod vrma;
 mod x3d;
 
+pub use engines::engine_file;
+pub use export::file_label;
 pub use files::{NoSideFiles, OutputFile, ReadOptions, Resolver, WriteSpace};
 pub use format::{Capacity, Format};
 pub use gltf::{holds_no_node_index, lift_avatar};

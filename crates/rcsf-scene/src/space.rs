@@ -91,6 +91,9 @@ pub struct SourceSpace {
 }
 
 impl SourceSpace {
+    /// Metres in a unit, from a micron to a kilometre. Nothing is modelled outside that.
+    pub const UNITS: std::ops::RangeInclusive<f64> = 1e-6..=1e3;
+
     /// Metres and +Y up, with no word on the facing: glTF's space, and that of what we generate.
     pub const METRES_Y_UP: Self = Self { unit: Some(1.0), up: Some(Axis::Y), forward: None };
 }

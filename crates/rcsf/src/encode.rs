@@ -1,18 +1,18 @@
 //! From an [`Asset`] to the bytes of a format, within what that format can hold.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ops::Range;
 
 use rcsf_formats::{Capacity, Format, WriteSpace};
-use rcsf_scene::{Axis, Budget, Code, Error, ErrorKind, Report, Result};
+use rcsf_scene::{Axis, Budget, Clip, Code, Error, ErrorKind, Report, Result, Target};
 
 use crate::{Asset, Output};
 
 const MESHES_LOST: Code = Code::lost("meshes-not-held");
 const CLIPS_LOST: Code = Code::lost("clips-not-held");
+const MORPH_KEYS_LOST: Code = Code::lost("morph-keys-not-held");
 const SPACE_FIXED: Code = Code::warning("space-fixed");
-
-/// Bytes of a clip's name that go into a file's name, so that the whole fits the 255 that file systems allow.
-const CLIP_NAME_BYTES: usize = 64;
 
 /// What goes into a file, and in which space.
 #[derive(Clone, Debug, Default)]
@@ -38,38 +38,76 @@ impl Asset {
 
     /// As [`Asset::encode`], with options.
     pub fn encode_with(&self, name: &str, options: &EncodeOptions, budget: &Budget) -> Result<Output> {
-        let is_split = options.split_clips && !self.scene.clips.is_empty();
-        let mut output =
-            Output { files: Vec::new(), report: self.report.clone(), inputs: self.inputs.clone(), is_split };
-        let mut report = Report::default();
-        let mut encode = || {
-            let capacity = Format::capacity(name)?;
-            let space = self.space_for(capacity, options, &mut report)?;
-            let mut scene = Cow::Borrowed(&self.scene);
-            if !capacity.meshes && !options.no_mesh && !scene.meshes.is_empty() {
-                report.add(MESHES_LOST, "the format holds no meshes or materials");
-            }
-            if options.no_mesh && capacity.meshes {
-                scene = Cow::Owned(self.scene.clone());
-            }
-            let parts = if is_split && capacity.clips > 0 {
-                self.split(name)
-            } else {
-                vec![(name.to_owned(), self.clips_for(capacity, &mut report)?)]
-            };
-            for (name, clips) in parts {
-                if clips.len() < self.scene.clips.len() {
-                    scene.to_mut().clips = clips.iter().map(|&clip| self.scene.clips[clip].clone()).collect();
-                }
-                let mut own = Report::default();
-                output.files.extend(Format::write_with(&scene, &name, space, budget, &mut own)?);
-                output.report.absorb(own, &name);
-            }
-            Ok(())
-        };
-        encode().map_err(|error: Error| error.in_file(name))?;
-        output.report.absorb(report, name);
+        let (report, inputs) = (self.report.clone(), self.inputs.clone());
+        let mut output = Output { files: Vec::new(), report, inputs, is_split: false };
+        self.encode_into(&mut output, name, options, budget).map_err(|error| error.in_file(name))?;
         Ok(output)
+    }
+
+    fn encode_into(
+        &self,
+        output: &mut Output,
+        name: &str,
+        options: &EncodeOptions,
+        budget: &Budget,
+    ) -> Result<()> {
+        let (capacity, mut report) = (Format::capacity(name)?, Report::default());
+        let space = self.space_for(capacity, options, &mut report)?;
+        let mut scene = self.scene_for(name, capacity, options, budget, &mut report)?;
+        output.is_split = options.split_clips && capacity.clips > 0 && !scene.clips.is_empty();
+        let parts = match output.is_split {
+            true => split(name, &scene.clips),
+            false => vec![(name.to_owned(), self.clips_for(scene.clips.len(), capacity, &mut report)?)],
+        };
+        output.report.absorb(report, name);
+
+        let is_whole = parts[0].1.len() == scene.clips.len();
+        let clips = if is_whole { Vec::new() } else { std::mem::take(&mut scene.to_mut().clips) };
+        let standard = self
+            .conversion
+            .as_ref()
+            .and_then(|conversion| conversion.standard.as_deref())
+            .unwrap_or_default();
+        for (name, part) in parts {
+            if !is_whole {
+                scene.to_mut().clips = clips[part].to_vec();
+            }
+            let mut own = Report::default();
+            output.files.extend(Format::write_with(&scene, &name, space, budget, &mut own)?);
+            output.files.extend(rcsf_formats::engine_file(&scene, standard, &name, space)?);
+            output.report.absorb(own, &name);
+        }
+        Ok(())
+    }
+
+    fn scene_for(
+        &self,
+        name: &str,
+        capacity: Capacity,
+        options: &EncodeOptions,
+        budget: &Budget,
+        report: &mut Report,
+    ) -> Result<Cow<'_, rcsf_scene::Asset>> {
+        if !capacity.meshes && !options.no_mesh && !self.scene.meshes.is_empty() {
+            report.add(MESHES_LOST, "the format holds no meshes or materials");
+        }
+        if !(options.no_mesh && capacity.meshes) {
+            return Ok(Cow::Borrowed(&self.scene));
+        }
+        if Format::of(name) == Some(Format::Vrm) {
+            let error = Error::new(ErrorKind::InvalidOption, "a VRM is an avatar, and needs its meshes");
+            return Err(error.with_remedy("End the output's name with .vrma for its clips alone"));
+        }
+        if self
+            .scene
+            .clips
+            .iter()
+            .flat_map(|clip| &clip.tracks)
+            .any(|track| matches!(track.target, Target::MorphWeights(_)))
+        {
+            report.add(MORPH_KEYS_LOST, "its clips animate morph targets, which go with the meshes");
+        }
+        self.scene.without_meshes(budget).map(Cow::Owned)
     }
 
     /// The format's own unit and up axis, else the user's, the format's usual one, or the standard's or the input's.
@@ -80,7 +118,7 @@ impl Asset {
         report: &mut Report,
     ) -> Result<WriteSpace> {
         let is_usual = |up: &Axis| matches!(up, Axis::Y | Axis::Z);
-        if options.unit.is_some_and(|unit| !crate::load::UNITS.contains(&unit))
+        if options.unit.is_some_and(|unit| !rcsf_scene::SourceSpace::UNITS.contains(&unit))
             || !options.up.iter().all(is_usual)
         {
             let error = Error::new(
@@ -104,8 +142,7 @@ impl Asset {
     }
 
     /// The indices of the clips that go into one file.
-    fn clips_for(&self, capacity: Capacity, report: &mut Report) -> Result<Vec<usize>> {
-        let all = self.scene.clips.len();
+    fn clips_for(&self, all: usize, capacity: Capacity, report: &mut Report) -> Result<Range<usize>> {
         // After a retarget it is the new clip that is wanted, and not those that the character came with.
         let new = Some(self.clip_reports.len())
             .filter(|&new| new > 0 && all > capacity.clips)
@@ -120,26 +157,22 @@ impl Asset {
         if kept < all {
             report.add(CLIPS_LOST, format!("the format has no room for {} of its {all} clips", all - kept));
         }
-        Ok((all - kept..all).collect())
+        Ok(all - kept..all)
     }
+}
 
-    /// A file name for each clip, which no file system takes for another's.
-    fn split(&self, name: &str) -> Vec<(String, Vec<usize>)> {
-        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-        let mut taken = std::collections::HashSet::new();
-        let part = |clip: usize| {
-            let own = self.clip_name(clip);
-            let words: Vec<&str> = own
-                .split(|c: char| !c.is_alphanumeric() && c != '-')
-                .filter(|word| !word.is_empty())
-                .collect();
-            let mut label = words.join("_");
-            label.truncate(label.floor_char_boundary(CLIP_NAME_BYTES));
-            while label.is_empty() || !taken.insert(label.to_lowercase()) {
-                label = format!("{label}-{clip}");
-            }
-            (format!("{stem}_{label}.{extension}"), vec![clip])
-        };
-        (0..self.scene.clips.len()).map(part).collect()
-    }
+/// A file name for each clip, which no file system takes for another's.
+fn split(name: &str, clips: &[Clip]) -> Vec<(String, Range<usize>)> {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let mut taken = HashSet::new();
+    let part = |(index, clip): (usize, &Clip)| {
+        let mut label = Some(rcsf_formats::file_label(&clip.name))
+            .filter(|label| !label.is_empty())
+            .unwrap_or(index.to_string());
+        while !taken.insert(label.to_lowercase()) {
+            label = format!("{label}-{index}");
+        }
+        (format!("{stem}_{label}.{extension}"), index..index + 1)
+    };
+    clips.iter().enumerate().map(part).collect()
 }

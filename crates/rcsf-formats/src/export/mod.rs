@@ -11,4 +11,5 @@ pub(crate) use euler::EulerCurve;
 pub(crate) use frames::Frames;
 pub(crate) use names::legal_names;
 pub(crate) use side_files::SideFiles;
+pub use side_files::file_label;
 pub(crate) use skeleton::Skeleton;

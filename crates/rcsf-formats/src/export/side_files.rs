@@ -70,8 +70,13 @@ fn label(name: &str) -> String {
     let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
     let has_extension = image::ImageFormat::from_path(file).is_ok();
     let stem = file.rsplit_once('.').filter(|_| has_extension).map_or(file, |(stem, _)| stem);
+    file_label(stem)
+}
+
+/// The words of a user's text, as a part of a file's name.
+pub fn file_label(text: &str) -> String {
     let words: Vec<&str> =
-        stem.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty()).collect();
+        text.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| !word.is_empty()).collect();
     let mut label = words.join("_");
     label.truncate(label.floor_char_boundary(LABEL_BYTES));
     label

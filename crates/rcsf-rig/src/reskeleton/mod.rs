@@ -22,6 +22,7 @@ use glam::DAffine3;
 use rcsf_motion::Rig;
 use rcsf_scene::{
     Asset, Bake, Budget, Code, DeclaredMap, Edit, Error, ErrorKind, NodeId, NodeKind, Report, Result,
+    SourceSpace,
 };
 use rcsf_skeleton::{Joint, JointKind, Part, Standard};
 
@@ -142,7 +143,11 @@ pub fn reskeleton(
         names::make_distinct(&mut asset, &subject, standard, &nodes, report);
     }
     asset.declared_map = declared_map(&layout.table, &nodes);
-    asset.space.forward = None;
+    asset.space = SourceSpace {
+        unit: standard.unit.or(asset.space.unit),
+        up: standard.up.or(asset.space.up),
+        forward: None,
+    };
     let most = limits.influences.into_iter().chain(standard.influences).min();
     sharing::share(&mut asset, &layout, &nodes, most, budget)?;
     sharing::limit_influences(&mut asset, most, budget, report)?;

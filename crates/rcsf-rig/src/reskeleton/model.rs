@@ -83,6 +83,8 @@ fn with_joints(subject: &Subject<'_>, mut is_row: Vec<bool>) -> Standard {
         heading: (forward.x.atan2(forward.z).to_degrees() * HEADING_STEPS).round() / HEADING_STEPS + 0.0,
         origin: DVec3::ZERO,
         own_origin: to_world.position,
+        unit: rig.asset.space.unit,
+        up: rig.asset.space.up,
         axes: declared
             .filter(|declared| declared.name == "vrm0")
             .map_or(Axes::Rcsf, |declared| declared.axes),

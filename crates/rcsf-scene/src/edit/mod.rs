@@ -7,6 +7,7 @@ mod binding;
 mod compact;
 mod keys;
 mod route;
+mod undress;
 
 use std::collections::HashSet;
 

@@ -7,7 +7,7 @@ mod built_in;
 mod table;
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::Placement;
+use rcsf_scene::{Axis, Placement};
 use serde::{Deserialize, Serialize};
 
 use crate::Joint;
@@ -26,6 +26,10 @@ pub struct Standard {
     pub origin: DVec3,
     /// Where its own character stands, if it is a character's skeleton. Only that character is put back there.
     pub own_origin: DVec3,
+    /// Metres in the unit that its files usually have.
+    pub unit: Option<f64>,
+    /// The up axis that they usually have.
+    pub up: Option<Axis>,
     /// The axes of the joints that state none.
     pub axes: Axes,
     /// Whether its clips count on every joint, so that those which a character lacks are added.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use glam::{DQuat, DVec3, DVec4};
-use rcsf_scene::{Error, ErrorKind, Result, rotation_angle};
+use rcsf_scene::{Error, ErrorKind, Result, SourceSpace, rotation_angle};
 use serde::{Deserialize, Serialize};
 
 use super::{Axes, JointKind, Standard, StandardJoint};
@@ -30,6 +30,8 @@ struct Head {
     title: Option<String>,
     heading: f64,
     origin: [f64; 3],
+    unit: Option<f64>,
+    up: Option<String>,
     axes: Axes,
     complete: Option<bool>,
     extras: Option<bool>,
@@ -91,6 +93,9 @@ impl Standard {
         if !head.heading.is_finite() {
             return Err(invalid("its heading is not a number of degrees"));
         }
+        if head.unit.is_some_and(|unit| !SourceSpace::UNITS.contains(&unit)) {
+            return Err(invalid("its unit is not a length in metres"));
+        }
         if head.declares.as_deref().is_some_and(|table| !["vrm", "vrm0"].contains(&table)) {
             return Err(invalid("it can only declare the humanoid table of \"vrm\" or \"vrm0\""));
         }
@@ -101,6 +106,8 @@ impl Standard {
             heading: head.heading,
             origin: point(head.origin)?,
             own_origin: DVec3::ZERO,
+            unit: head.unit,
+            up: head.up.as_deref().map(str::parse).transpose()?,
             axes: head.axes,
             complete: head.complete.unwrap_or(true),
             extras: head.extras.unwrap_or(true),
@@ -191,6 +198,8 @@ impl Standard {
             title: Some(self.title.clone()),
             heading: self.heading,
             origin: rounded(self.origin.to_array()),
+            unit: self.unit,
+            up: self.up.map(|up| up.to_string()),
             axes: self.axes,
             complete: Some(self.complete),
             extras: Some(self.extras),

@@ -9,6 +9,7 @@ mod compare;
 mod converting;
 mod disguises;
 mod feet;
+mod formats;
 mod hands;
 mod identifying;
 mod ik_joints;

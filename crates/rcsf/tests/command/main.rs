@@ -5,6 +5,7 @@ mod codes;
 mod compare;
 mod convert;
 mod desk;
+mod encoding;
 mod files;
 mod inspect;
 mod json;
