@@ -4,6 +4,7 @@
 
 mod codec;
 mod coverage;
+mod portable;
 mod search;
 
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use image::{DynamicImage, GrayImage, RgbaImage, imageops};
 use rcsf_scene::{AlphaMode, Asset, Code, ErrorKind, Extra, Image, ImageData, ImageId, Limit, Result};
 
 use self::codec::File;
+pub(crate) use self::portable::Portable;
 pub(crate) use self::search::file_name;
 use crate::Resolver;
 use crate::job::{Job, Note, Tally};
