@@ -47,6 +47,10 @@ pub enum Target {
     Scale(NodeId),
     /// One number a key for each morph target of the node's mesh.
     MorphWeights(NodeId),
+    /// One number a key: the weight of the [`Expression`](crate::Expression) of this name, on whichever face plays it.
+    Expression(String),
+    /// Four numbers a key: the rotation that takes the head's forward direction, +Z, to where the eyes look.
+    Gaze,
     /// Something that an extension defines, such as `KHR_animation_pointer`.
     Other {
         /// The glTF channel's `target` object.
@@ -63,8 +67,13 @@ impl Target {
             Self::Translation(node) | Self::Rotation(node) | Self::Scale(node) | Self::MorphWeights(node) => {
                 Some(node)
             }
-            Self::Other { .. } => None,
+            Self::Expression(_) | Self::Gaze | Self::Other { .. } => None,
         }
+    }
+
+    /// Whether it is an expression or the gaze, which move nothing until they are retargeted onto a face.
+    pub fn is_facial(&self) -> bool {
+        matches!(self, Self::Expression(_) | Self::Gaze)
     }
 }
 
@@ -161,7 +170,7 @@ impl Track {
                 *out =
                     from[i] + eased * (to[i] - from[i]) + span * u * v * (v * leaving[i] - u * arriving[i]);
             }
-        } else if matches!(self.target, Target::Rotation(_)) {
+        } else if matches!(self.target, Target::Rotation(_) | Target::Gaze) {
             let (from, to) = (unit_or_identity(from).as_dquat(), unit_or_identity(to).as_dquat());
             from.slerp(to, f64::from(u)).as_quat().write_to_slice(out);
         } else {

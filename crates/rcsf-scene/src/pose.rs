@@ -36,7 +36,7 @@ impl Asset {
                     track.apply(time, &mut pose.locals[node]);
                 }
                 Target::MorphWeights(node) => track.sample(time, &mut pose.morph_weights[node]),
-                Target::Other { .. } => {}
+                Target::Expression(_) | Target::Gaze | Target::Other { .. } => {}
             }
         }
         pose
@@ -50,7 +50,7 @@ impl Track {
             Target::Translation(_) => local.translation = self.sample_vec3(time).as_dvec3(),
             Target::Rotation(_) => local.rotation = self.sample_quat(time).as_dquat().normalize(),
             Target::Scale(_) => local.scale = self.sample_vec3(time).as_dvec3(),
-            Target::MorphWeights(_) | Target::Other { .. } => {}
+            Target::MorphWeights(_) | Target::Expression(_) | Target::Gaze | Target::Other { .. } => {}
         }
     }
 }

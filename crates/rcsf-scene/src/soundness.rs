@@ -141,7 +141,8 @@ impl Asset {
         )?;
         let width = match track.target {
             Target::Translation(_) | Target::Scale(_) => 3,
-            Target::Rotation(_) => 4,
+            Target::Rotation(_) | Target::Gaze => 4,
+            Target::Expression(_) => 1,
             Target::MorphWeights(node) => {
                 self.nodes[node].mesh.map_or(0, |mesh| self.meshes[mesh].morph_count())
             }

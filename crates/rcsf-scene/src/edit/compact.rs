@@ -28,7 +28,7 @@ impl Asset {
                 | Target::Rotation(node)
                 | Target::Scale(node)
                 | Target::MorphWeights(node) => Some(node),
-                Target::Other { .. } => None,
+                Target::Expression(_) | Target::Gaze | Target::Other { .. } => None,
             }
         });
         let references = (self.nodes.iter_mut().flat_map(|node| &mut node.children))

@@ -103,7 +103,8 @@ impl ClipReader<'_, '_> {
         let mut unread_output = self.accessors.unread(output)?;
         let width = match &mut target {
             Target::Translation(_) | Target::Scale(_) => 3,
-            Target::Rotation(_) => 4,
+            Target::Rotation(_) | Target::Gaze => 4,
+            Target::Expression(_) => 1,
             Target::MorphWeights(node) => self.morph_count(*node),
             Target::Other { element, .. } => {
                 elements.shape.name.clone_into(element);

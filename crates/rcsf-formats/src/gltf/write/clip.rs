@@ -17,6 +17,11 @@ const SHIFTED: Repair = Repair(
     "clips that began before time zero, which glTF forbids, now begin at zero",
 );
 
+const FACIAL: Repair = Repair(
+    Code::lost("face-tracks-dropped"),
+    "tracks of expressions or of the gaze were left out: only a .vrma holds them, and a retarget plays them on a face",
+);
+
 struct ClipWriter<'w, 'a> {
     binary: &'w mut Binary<'a>,
     repairs: &'w mut Repairs,
@@ -39,6 +44,7 @@ pub(super) fn clips<'a>(
         let mut animated = HashSet::new();
         let tracks = clip.tracks.iter().filter(|track| match track.target {
             Target::MorphWeights(node) if asset.nodes[node].mesh.is_none_or(|mesh| !shown[mesh]) => false,
+            ref target if target.is_facial() => false,
             ref target => {
                 target.node().is_none_or(|node| animated.insert((node, std::mem::discriminant(target))))
             }
@@ -50,7 +56,9 @@ pub(super) fn clips<'a>(
 
 impl<'a> ClipWriter<'_, 'a> {
     fn clip(&mut self, asset: &Asset, clip: &Clip, tracks: &[&'a Track]) -> Item {
-        self.repairs.count(&NO_TARGET, clip.tracks.len() - tracks.len());
+        let facial = clip.tracks.iter().filter(|track| track.target.is_facial()).count();
+        self.repairs.count(&FACIAL, facial);
+        self.repairs.count(&NO_TARGET, clip.tracks.len() - tracks.len() - facial);
         let delay = (-clip.span().0).max(0.0);
         self.repairs.count(&SHIFTED, usize::from(delay > 0.0));
         let pairs = tracks
@@ -96,10 +104,10 @@ impl<'a> ClipWriter<'_, 'a> {
         let in_bytes = unread_of("output").and_then(|output| output.get("componentType"));
         let data = match &track.target {
             Target::Translation(_) | Target::Scale(_) => Data::floats(values, None, Shape::VEC3),
-            Target::Rotation(_) => {
+            Target::Rotation(_) | Target::Gaze => {
                 Data::floats(values, self.repairs.rotation_keys(values, per_key), Shape::VEC4)
             }
-            Target::MorphWeights(_) => Data::floats(values, None, Shape::SCALAR),
+            Target::MorphWeights(_) | Target::Expression(_) => Data::floats(values, None, Shape::SCALAR),
             Target::Other { element, .. } => {
                 let shape = Shape::named(element).unwrap_or(Shape::SCALAR);
                 if in_bytes.is_some_and(|code| *code == Component::U8 as usize) {
@@ -139,6 +147,7 @@ fn channel(track: &Track, sampler: usize) -> Item {
         Target::Scale(node) => of_node(*node, "scale"),
         Target::MorphWeights(node) => of_node(*node, "weights"),
         Target::Other { json, .. } => Item::default().and_unread(json),
+        Target::Expression(_) | Target::Gaze => Item::default(),
     };
     let target = target.merge(track.extra.object("target"), &[]);
     Item::default().with("sampler", sampler).with("target", target).and_unread(&track.extra)
