@@ -6,13 +6,15 @@
 mod euler;
 mod hierarchy;
 mod motion;
-mod number;
-mod text;
+pub(crate) mod number;
+pub(crate) mod text;
 mod tracks;
+mod write;
 
 use rcsf_scene::{Asset, Result};
 
 use crate::files::Reading;
+pub(crate) use write::write;
 
 pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result<Asset> {
     let (decoded, ..) = encoding_rs::UTF_8.decode(bytes);
@@ -21,11 +23,4 @@ pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result
     let clip = motion::read(text, &asset.nodes, &channels, budget, report)?;
     asset.clips.extend(clip);
     Ok(asset)
-}
-
-pub(crate) fn write(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
 }

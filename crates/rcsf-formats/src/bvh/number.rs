@@ -11,12 +11,30 @@ pub(super) const WINDOW: usize = 18;
 const BYTES: u64 = u64::from_le_bytes([1; 8]);
 
 /// The number that all of `word` spells, in any notation.
-pub(super) fn parse(word: &[u8]) -> Option<f64> {
+pub(crate) fn parse(word: &[u8]) -> Option<f64> {
     let value: f64 = fast_float2::parse(word).ok().or_else(|| {
         let pointed: Vec<u8> = word.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
         fast_float2::parse(pointed).ok()
     })?;
     (value.abs() <= LARGEST).then_some(value)
+}
+
+/// Decimals of an angle in degrees. The last of them moves a point 2 m away by 3 microns.
+pub(crate) const ANGLE_DECIMALS: usize = 4;
+
+/// The decimals that give a length to a micron, in a unit of so many metres.
+pub(crate) fn length_decimals(unit: f64) -> usize {
+    (unit.log10() + 6.0).ceil().max(1.0) as usize
+}
+
+/// Appends each value after a space, with no exponent, no trailing zeros and no negative zero.
+pub(crate) fn append(text: &mut String, values: impl IntoIterator<Item = f64>, decimals: usize) {
+    for value in values {
+        let digits = format!("{value:.decimals$}");
+        let digits = digits.trim_end_matches('0').trim_end_matches('.');
+        text.push(' ');
+        text.push_str(if digits == "-0" { "0" } else { digits });
+    }
 }
 
 /// The value and length of the word that starts `window`, if it is a short decimal such as `-12.345`.

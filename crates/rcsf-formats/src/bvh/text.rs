@@ -21,7 +21,7 @@ pub(super) fn starts_comment(bytes: &[u8]) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Text<'a> {
+pub(crate) struct Text<'a> {
     all: &'a str,
     /// In bytes.
     pub at: usize,
@@ -47,6 +47,14 @@ impl<'a> Text<'a> {
 
     pub fn skip_line(&mut self) {
         self.at += self.until(is_line_end).len();
+    }
+
+    /// Reads the next line that is more than a comment, and returns its start with it.
+    pub fn line(&mut self) -> Option<(Self, &'a str)> {
+        self.skip_blanks();
+        let (start, line) = (*self, self.until(is_line_end));
+        self.at += line.len();
+        (!line.is_empty()).then_some((start, line))
     }
 
     /// Moves past spaces, line ends and comments.

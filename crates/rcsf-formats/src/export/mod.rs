@@ -1,6 +1,7 @@
 //! What writers of several formats need: legal names, even frames, Euler curves, the skeleton, and side files.
 
 mod euler;
+mod folded;
 mod frames;
 mod names;
 mod side_files;
@@ -8,6 +9,7 @@ mod skeleton;
 pub(crate) mod xml;
 
 pub(crate) use euler::EulerCurve;
+pub(crate) use folded::{Activity, Folded, Local, SAME_PLACE};
 pub(crate) use frames::Frames;
 pub(crate) use names::legal_names;
 pub(crate) use side_files::SideFiles;
