@@ -1,6 +1,6 @@
 //! How readers reach side files, and what writers return.
 
-use rcsf_scene::{Axis, Budget, Report, Result};
+use rcsf_scene::{Axis, Budget, Report, Result, SourceSpace};
 
 /// Supplies the files that an input refers to, such as buffers and textures.
 pub trait Resolver {
@@ -53,6 +53,8 @@ pub struct ReadOptions<'a> {
     pub body_model: Option<&'a [u8]>,
     /// Frames a second, for a file that does not say.
     pub fps: Option<f64>,
+    /// The user's unit and up axis. Only for SMPL poses, where they apply to the motion and not to the body.
+    pub space: SourceSpace,
 }
 
 /// The space that a file is written in.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rcsf_formats::{Format, ReadOptions, Resolver};
 use rcsf_humanoid::JointMap;
-use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result};
+use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result, SourceSpace};
 
 use crate::Asset;
 use crate::asset::Identified;
@@ -30,6 +30,16 @@ pub struct LoadOptions {
     pub skeleton: Option<Companion>,
     /// A SMPL, SMPL-H or SMPL-X body model as `.npz`, which gives poses their joints and their mesh.
     pub body_model: Option<Companion>,
+}
+
+impl LoadOptions {
+    fn checked_unit(&self) -> Result<Option<f64>> {
+        if let Some(unit) = self.unit.filter(|unit| !UNITS.contains(unit)) {
+            let error = Error::new(ErrorKind::InvalidOption, format!("a unit cannot be {unit} m long"));
+            return Err(error.with_remedy("Give its length in metres, such as 0.01"));
+        }
+        Ok(self.unit)
+    }
 }
 
 /// A file that others are read with, held in memory so that it serves many.
@@ -92,8 +102,9 @@ pub fn load_bytes(
         let fps = options.fps.map(crate::retarget::checked_rate).transpose()?;
         let [skeleton, body_model] =
             [&options.skeleton, &options.body_model].map(|file| file.as_ref().map(|file| &*file.bytes));
-        let told =
-            ReadOptions { name: name.rsplit(['/', '\\']).next().unwrap_or(name), skeleton, body_model, fps };
+        let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        let space = SourceSpace { unit: options.checked_unit()?, up: options.up, forward: None };
+        let told = ReadOptions { name: file_name, skeleton, body_model, fps, space };
         let mut asset =
             Asset::new(name, Some(format), format.read_with(bytes, side_files, told, budget, &mut report)?);
         asset.report.absorb(report, name);
@@ -109,11 +120,7 @@ pub fn load_bytes(
 impl Asset {
     /// The same with the corrections that loading takes, for an asset that came from no file.
     pub fn corrected(mut self, options: &LoadOptions, budget: &Budget) -> Result<Self> {
-        if let Some(unit) = options.unit.filter(|unit| !UNITS.contains(unit)) {
-            let error = Error::new(ErrorKind::InvalidOption, format!("a unit cannot be {unit} m long"));
-            return Err(error.with_remedy("Give its length in metres, such as 0.01"));
-        }
-        self.scene.settle_space(&Hierarchy::new(&self.scene.nodes)?, options.unit, options.up);
+        self.scene.settle_space(&Hierarchy::new(&self.scene.nodes)?, options.checked_unit()?, options.up);
         (self.declared.unit, self.declared.up) =
             (options.unit.or(self.declared.unit), options.up.or(self.declared.up));
         (self.map, self.body) = (options.map.clone(), Default::default());
