@@ -11,6 +11,9 @@ const SET_ASIDE: Note = Note(
     "vertex colours that would darken the surface are kept as the attribute _COLOR_0, which viewers do not show, on",
 );
 
+/// Before a set's number, the name of the attribute that keeps it from viewers.
+pub(super) const SET_ASIDE_PREFIX: &str = "_COLOR_";
+
 /// No channel of a layer that was never painted is brighter than this.
 const BLACK: f32 = 0.01;
 
@@ -30,7 +33,7 @@ pub(super) fn attach(
     if is_black || (is_painted && !is_white) {
         notes.add(SET_ASIDE, mesh_name);
         vertices.custom.extend(sets.iter().enumerate().map(|(number, set)| CustomAttribute {
-            name: format!("_COLOR_{number}"),
+            name: format!("{SET_ASIDE_PREFIX}{number}"),
             width: 4,
             values: set.iter().flat_map(|color| color.to_array()).collect(),
         }));

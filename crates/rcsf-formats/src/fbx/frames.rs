@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use ufbx::{AnimCurve, ExtrapolationMode};
 
+/// FBX has one frame rate for all takes, so our writer gives each take its own in this user property.
+pub(super) const RATE_PROPERTY: &str = "rcsfFrameRate";
 /// For a file whose own frame rate is not a positive number.
 const USUAL_RATE: f64 = 30.0;
 /// The share of a frame by which a key may miss its beat, as times are often rounded.
@@ -31,7 +33,9 @@ impl Frames {
     /// `curves` are those of the take that are carried.
     pub fn of(take: &ufbx::AnimStack, curves: &[&AnimCurve], file_rate: f64) -> Self {
         let (start, end) = span(take, curves);
-        let file_rate = if file_rate.is_normal() && file_rate > 0.0 { file_rate } else { USUAL_RATE };
+        let own_rate = take.element.props.find_prop(RATE_PROPERTY).map(|property| property.value_vec4.x);
+        let mut stated = own_rate.into_iter().chain([file_rate]);
+        let file_rate = stated.find(|&rate| rate.is_normal() && rate > 0.0).unwrap_or(USUAL_RATE);
         let rate = baked_rate(curves).filter(|&rate| rate > MUCH_FASTER * file_rate).unwrap_or(file_rate);
         let duration = end - start;
         let steps = duration * rate;

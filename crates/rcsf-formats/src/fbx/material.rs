@@ -23,11 +23,11 @@ const MADE_OPAQUE: Note = Note(
 );
 
 /// The colour of a surface with no material, or with a lost texture and no colour of its own.
-const PLAIN_GREY: f64 = 0.6;
+pub(super) const PLAIN_GREY: f64 = 0.6;
 /// A colour this dark under a texture is a placeholder.
 const PLACEHOLDER_BLACK: f64 = 0.05;
 /// For a surface whose roughness was in a texture that is lost, or is not stated.
-const USUAL_ROUGHNESS: f64 = 0.6;
+pub(super) const USUAL_ROUGHNESS: f64 = 0.6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Look {

@@ -1,4 +1,4 @@
-//! Autodesk FBX, binary and ASCII, parsed by `ufbx`.
+//! Autodesk FBX. Binary and ASCII are parsed by `ufbx`, and binary is written by our own code.
 //!
 //! The Asset is built in the file's unit and axes, and then goes through [`Asset::settle_space`].
 
@@ -18,9 +18,11 @@ mod skin;
 mod space;
 mod take;
 mod texture;
+mod write;
 
 use rcsf_scene::{Asset, Hierarchy, Result};
 
+pub(crate) use self::write::write;
 use crate::files::Reading;
 use crate::job::Job;
 
@@ -42,11 +44,4 @@ pub(crate) fn read(Reading { bytes, side_files, budget, report, .. }: Reading<'_
     skin::give_common_root(&mut asset, report)?;
     notes.add_to(report);
     Ok(asset)
-}
-
-pub(crate) fn write(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
 }

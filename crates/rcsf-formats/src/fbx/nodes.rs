@@ -26,7 +26,7 @@ const SPLIT: Note = Note(
 /// Axes whose scales differ by less than this share count as even: at most 2 mm along a limb.
 const EVEN_SCALE: f64 = 0.005;
 /// Exporters work in single precision, which leaves this much noise on a scale of one.
-const SCALE_NOISE: f64 = 1e-5;
+pub(super) const SCALE_NOISE: f64 = 1e-5;
 /// A smaller scale hides a node, and is no size to measure by.
 const LEAST_SCALE: f64 = 1e-6;
 
@@ -179,7 +179,7 @@ fn along_axes(rotation: DQuat, scale: DVec3) -> DVec3 {
 }
 
 /// The middle one of the three scales, so that stretching one axis does not change it.
-fn even_part(scale: DVec3) -> f64 {
+pub(super) fn even_part(scale: DVec3) -> f64 {
     let mut sizes = scale.abs().to_array();
     sizes.sort_by(f64::total_cmp);
     if sizes[1] > LEAST_SCALE { sizes[1] } else { 1.0 }

@@ -1,4 +1,4 @@
-//! The FBX reader, on small ASCII files that the tests write.
+//! The FBX reader, on small ASCII files that the tests write, and the FBX writer.
 
 mod faults;
 mod fixture;
@@ -8,3 +8,4 @@ mod nodes;
 mod skins;
 mod takes;
 mod textures;
+mod writing;
