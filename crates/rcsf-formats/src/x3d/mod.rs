@@ -1,12 +1,10 @@
-//! H-Anim in X3D.
+//! H-Anim in X3D's XML encoding.
 
-pub(crate) fn read(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+mod read;
+mod write;
 
-pub(crate) fn write(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
-}
+pub(crate) use read::read;
+pub(crate) use write::write;
+
+/// The top joint's name, and its name in version 1.
+const ROOT_NAMES: [&str; 2] = ["humanoid_root", "HumanoidRoot"];
