@@ -3,6 +3,8 @@
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use rcsf_scene::Transform;
 
+pub(super) use crate::import::skinned::inverse;
+
 pub(super) fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)
 }
@@ -20,11 +22,6 @@ pub(super) fn matrix(m: &ufbx::Matrix) -> DAffine3 {
 pub(super) fn transform(t: &ufbx::Transform) -> Transform {
     let rotation = DQuat::from_xyzw(t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w);
     Transform { translation: vector(t.translation), rotation, scale: vector(t.scale) }
-}
-
-/// `None` for a matrix that collapses an axis, as the scale of a hidden part does.
-pub(super) fn inverse(matrix: DAffine3) -> Option<DAffine3> {
-    Some(matrix.inverse()).filter(|inverse| inverse.as_affine3a().is_finite())
 }
 
 /// An element's index in the scene's list of its type.

@@ -9,8 +9,8 @@ use ufbx::VertexStream;
 use super::material::Materials;
 use super::math::{vector, vector4};
 use super::omissions::NOT_CARRIED;
-use super::{colors, morph};
-use crate::import::{Weights, mend_normals};
+use super::morph;
+use crate::import::{Weights, colors, mend_normals};
 use crate::job::Job;
 
 /// How many faces are triangulated between checkpoints.

@@ -2,7 +2,6 @@
 //!
 //! The Asset is built in the file's unit and axes, and then goes through [`Asset::settle_space`].
 
-mod colors;
 mod frames;
 mod load;
 mod material;
@@ -24,6 +23,7 @@ use rcsf_scene::{Asset, Hierarchy, Result};
 
 pub(crate) use self::write::write;
 use crate::files::Reading;
+use crate::import::skinned;
 use crate::job::Job;
 
 pub(crate) fn read(Reading { bytes, side_files, budget, report, .. }: Reading<'_>) -> Result<Asset> {
@@ -40,8 +40,8 @@ pub(crate) fn read(Reading { bytes, side_files, budget, report, .. }: Reading<'_
 
     let Job { mut asset, notes, .. } = job;
     asset.settle_space(&Hierarchy::new(&asset.nodes)?, Some(space.unit), Some(space.up));
-    placing::straighten_skinned_nodes(&mut asset)?;
-    skin::give_common_root(&mut asset, report)?;
+    skinned::straighten_skinned_nodes(&mut asset)?;
+    skinned::give_common_root(&mut asset, report)?;
     notes.add_to(report);
     Ok(asset)
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rcsf_scene::{Asset, Hierarchy, MeshId, Node, NodeId, Result, Transform};
+use rcsf_scene::{Asset, MeshId, Node, NodeId, Result};
 
 use super::material::Materials;
-use super::math::{index, inverse, matrix};
+use super::math::{index, matrix};
 use super::mesh;
 use super::nodes::Tree;
 use super::selection::Selection;
@@ -66,16 +66,4 @@ fn free_skinned_meshes(shown: &mut [Shown<'_>], asset: &mut Asset) {
             *id = asset.add_node(holder, None);
         }
     }
-}
-
-/// Skinned vertices are in world space, so their node goes to the origin. Skinning ignores it, but viewers
-/// use it for bounds.
-pub(super) fn straighten_skinned_nodes(asset: &mut Asset) -> Result<()> {
-    let hierarchy = Hierarchy::new(&asset.nodes)?;
-    let world = hierarchy.world(&asset.rest_pose().locals);
-    for (id, node) in asset.node_ids().zip(&mut asset.nodes).filter(|(_, node)| node.skin.is_some()) {
-        let undo_parent = hierarchy.parent(id).and_then(|parent| inverse(world[parent]));
-        node.rest = undo_parent.as_ref().map(Transform::from_affine).unwrap_or_default();
-    }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::DAffine3;
-use rcsf_scene::{Asset, Code, Error, ErrorKind, Hierarchy, Node, NodeId, Report, Result, Skin, SkinId};
+use rcsf_scene::{Asset, Code, Error, ErrorKind, Hierarchy, NodeId, Result, Skin, SkinId};
 use ufbx::SkinningMethod;
 
 use super::math::{inverse, matrix};
@@ -24,7 +24,6 @@ const MADE_LINEAR: Note = Note(
     Code::changed("skinning-made-linear"),
     "dual-quaternion or stacked skins became one linear skin, which bends a little differently, on",
 );
-const ROOT_ADDED: Code = Code::changed("skeleton-root-added");
 
 /// Matrices that differ by less than this share of their size are the same but for rounding.
 const SAME_MATRIX: f64 = 1e-5;
@@ -218,24 +217,6 @@ fn has_loose_points(mesh: &ufbx::Mesh, tree: &Tree) -> bool {
         weighted_points(cluster, mesh.vertices.len()).for_each(|(point, _)| moved[point] = true);
     }
     mesh.vertex_indices.iter().any(|&point| moved.get(point as usize) == Some(&false))
-}
-
-/// glTF wants the joints of a skin in one tree. Where they are not, their trees go under a new node.
-pub(super) fn give_common_root(asset: &mut Asset, report: &mut Report) -> Result<()> {
-    let hierarchy = Hierarchy::new(&asset.nodes)?;
-    let mut top_of = vec![NodeId(0); asset.nodes.len()];
-    for &node in hierarchy.order() {
-        top_of[node] = hierarchy.parent(node).map_or(node, |parent| top_of[parent]);
-    }
-    let tops = asset.skins.iter().map(|skin| skin.joints.iter().map(|&joint| top_of[joint]).collect());
-    let apart: BTreeSet<NodeId> = tops.filter(|tops: &BTreeSet<_>| tops.len() > 1).flatten().collect();
-    if !apart.is_empty() {
-        let children = apart.into_iter().collect();
-        asset.add_node(Node { name: "Skeleton".into(), children, ..Node::default() }, None);
-        report
-            .add(ROOT_ADDED, "a skin's joints had no common parent, so a node named Skeleton now holds them");
-    }
-    Ok(())
 }
 
 /// The control points that a cluster moves, with their weights.

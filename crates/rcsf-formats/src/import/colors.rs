@@ -1,4 +1,4 @@
-//! Vertex colours. glTF multiplies the surface by the first set; FBX tools show them only when asked, so
+//! Vertex colours. glTF multiplies the surface by the first set; FBX and COLLADA tools show them only when asked, so
 //! files are full of blank layers and masks.
 
 use glam::{Vec3, Vec4};
@@ -18,7 +18,7 @@ pub(super) const SET_ASIDE_PREFIX: &str = "_COLOR_";
 const BLACK: f32 = 0.01;
 
 /// `is_painted` says that the material names a colour texture.
-pub(super) fn attach(
+pub(crate) fn attach(
     mut sets: Vec<Vec<Vec4>>,
     is_painted: bool,
     mesh_name: &str,
@@ -50,7 +50,7 @@ pub(super) fn attach(
     vertices.colors = sets;
 }
 
-/// FBX names no colour space. Blender and three.js take vertex colours to be sRGB.
+/// Neither format names a colour space. Blender and three.js take vertex colours to be sRGB.
 fn linear(srgb: Vec3) -> Vec3 {
     srgb.map(|value| srgb_to_linear(value).min(1.0))
 }
