@@ -1,12 +1,12 @@
-//! COLLADA.
+//! COLLADA 1.4.1, and what 1.5 shares with it.
 
-pub(crate) fn read(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+mod keys;
+mod read;
+mod write;
 
-pub(crate) fn write(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
-}
+use rcsf_scene::Code;
+
+pub(crate) use read::read;
+pub(crate) use write::write;
+
+const NOT_CARRIED: Code = Code::lost("collada-not-carried");

@@ -8,8 +8,8 @@ use ufbx::VertexStream;
 
 use super::material::Materials;
 use super::math::{vector, vector4};
-use super::omissions::NOT_CARRIED;
 use super::morph;
+use super::omissions::NOT_CARRIED;
 use crate::import::{Weights, colors, mend_normals};
 use crate::job::Job;
 
