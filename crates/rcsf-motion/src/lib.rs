@@ -17,7 +17,7 @@ mod root_joint;
 mod soles;
 
 pub use clip::{ClipOptions, Retargeted, retarget_clip};
-pub use face::{FaceShapes, transfer_morphs};
+pub use face::{FaceShapes, Gazing, transfer_gaze, transfer_morphs};
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,
     SlideFigures, fidelity, motion_start,

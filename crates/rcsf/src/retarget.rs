@@ -1,13 +1,14 @@
 //! Plays clips on a character.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rcsf_humanoid::LimbKind;
 use rcsf_motion::{
-    Alignment, ClipOptions, Corrections, Coverage, Fidelity, JointChanges, Pipeline, Reduction, Rig,
-    RootMotion, TransferOptions,
+    Alignment, ClipOptions, Corrections, Coverage, Fidelity, Gazing, JointChanges, Pipeline, Reduction,
+    Retargeted, Rig, RootMotion, TransferOptions,
 };
-use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, Report, Result};
+use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, Report, Result, Target};
 use serde::Serialize;
 
 use crate::Asset;
@@ -140,7 +141,10 @@ fn retarget_file(
     budget: &Budget,
     report: &mut Report,
 ) -> Result<Vec<(Clip, ClipReport)>> {
-    let source = motion.rig(budget)?;
+    let mut tracks = motion.scene.clips.iter().flat_map(|clip| &clip.tracks).peekable();
+    // A clip of expressions and gaze alone needs no body, and leaves the character's as it is.
+    let is_facial = tracks.peek().is_some() && tracks.all(|track| track.target.is_facial());
+    let source = if is_facial { target } else { motion.rig(budget)? };
     if motion.scene.clips.iter().all(|clip| clip.tracks.is_empty()) {
         let error = Error::new(ErrorKind::NoMotion, "it holds no motion");
         return Err(error.with_remedy(
@@ -159,17 +163,10 @@ fn retarget_file(
         let mut done =
             rcsf_motion::retarget_clip(&mut pipeline, [source, target], clip, &part, budget, report)
                 .map_err(|error| error.at(format_args!("clip {name}")))?;
-        let morphs = rcsf_motion::transfer_morphs(
-            source.asset,
-            clip,
-            target.asset,
-            done.span,
-            options.fps,
-            transfer.mirror,
-            budget,
-            report,
-        )?;
-        done.clip.tracks.extend(morphs);
+        if is_facial {
+            done.clip.tracks.clear();
+        }
+        add_face(&mut done, [source, target], clip, options, budget, report)?;
         let reduction = options
             .tolerance
             .map(|metres| {
@@ -204,6 +201,36 @@ fn retarget_file(
         Ok((done.clip, summary))
     };
     takes.map(retarget_take).collect()
+}
+
+/// Adds the morph animation, the expressions and the gaze of `clip` to its result.
+fn add_face(
+    done: &mut Retargeted,
+    [source, target]: [Rig<'_>; 2],
+    clip: &Clip,
+    options: &RetargetOptions,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<()> {
+    let (span, fps, mirrored) = (done.span, options.fps, options.transfer.mirror);
+    let (mut clip, tracks) = (Cow::Borrowed(clip), &mut done.clip.tracks);
+    if let Some(gaze) = clip.tracks.iter().find(|track| track.target == Target::Gaze) {
+        // The character's own VRM data stays unread JSON, to be written as it came.
+        let mut lifted = target.asset.clone();
+        rcsf_formats::lift_avatar(&mut lifted, budget, &mut Report::default())?;
+        let look_at = lifted.avatar.and_then(|avatar| avatar.look_at);
+        match rcsf_motion::transfer_gaze(gaze, target, look_at.as_ref(), span, fps, mirrored, budget)? {
+            Gazing::Expressions(looks) => clip.to_mut().tracks.extend(looks),
+            Gazing::Eyes(eyes) => {
+                tracks.retain(|track| eyes.iter().all(|eye| eye.target != track.target));
+                tracks.extend(eyes);
+            }
+        }
+    }
+    let morphs =
+        rcsf_motion::transfer_morphs(source.asset, &clip, target.asset, span, fps, mirrored, budget, report);
+    tracks.extend(morphs?);
+    Ok(())
 }
 
 fn note_floor(target: Rig<'_>, report: &mut Report) {

@@ -19,6 +19,26 @@ pub struct Request<'a> {
     pub meaning: Option<(Meaning, f32)>,
 }
 
+impl<'a> Request<'a> {
+    /// What an expression of this name asks for.
+    pub fn named(name: &'a str, mirrored: bool) -> Self {
+        let meaning = Meaning::of(name).map(|meaning| (meaning, 1.0));
+        let own = Self { name: Some(name), spelling: Spelling::of(name), meaning };
+        if mirrored { own.mirrored() } else { own }
+    }
+
+    fn mirrored(self) -> Self {
+        let spelling = self.spelling.clone().map(Spelling::mirrored);
+        let meaning = self.meaning.map(|(meaning, amount)| (meaning.mirrored(), amount));
+        match (spelling == self.spelling, meaning == self.meaning) {
+            (true, true) => self,
+            // The name hides its side, as MMD's wink does, so only the meaning can be mirrored.
+            (true, false) => Self { name: None, spelling: None, meaning },
+            (false, _) => Self { name: None, spelling, meaning },
+        }
+    }
+}
+
 /// One mesh's shapes. Where several answer to one thing the first is used, so that nothing is done twice.
 #[derive(Default)]
 pub struct Controls<'a> {
@@ -75,17 +95,7 @@ impl<'a> Controls<'a> {
         let spelling = Spelling::of(name);
         let meaning = Meaning::of(name).map(|meaning| (meaning, 1.0)).or(self.expressed.get(&morph).copied());
         let own = Request { name: spelling.is_some().then_some(name), spelling, meaning };
-        if !mirrored {
-            return own;
-        }
-        let spelling = own.spelling.clone().map(Spelling::mirrored);
-        let meaning = meaning.map(|(meaning, amount)| (meaning.mirrored(), amount));
-        match (spelling == own.spelling, meaning == own.meaning) {
-            (true, true) => own,
-            // The name hides its side, as MMD's wink does, so only the meaning can be mirrored.
-            (true, false) => Request { name: None, spelling: None, meaning },
-            (false, _) => Request { name: None, spelling, meaning },
-        }
+        if mirrored { own.mirrored() } else { own }
     }
 
     /// Its shapes of the same name, or else of the same meaning.

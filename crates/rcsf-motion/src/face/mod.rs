@@ -1,6 +1,7 @@
-//! Morph animation: each animated shape of the source drives the target's shapes of the same name or meaning.
+//! Morph animation: each animated shape or expression of the source drives the target's shapes of the same name or meaning.
 
 mod controls;
+mod gaze;
 mod meaning;
 mod shapes;
 
@@ -10,7 +11,8 @@ use std::sync::Arc;
 use rcsf_scene::{Asset, Budget, Clip, Code, Limit, MeshId, NodeId, Report, Result, Target, Track};
 
 use crate::clip::timeline;
-use controls::{Controls, Mix};
+use controls::{Controls, Mix, Request};
+pub use gaze::{Gazing, transfer_gaze};
 use meaning::{Meaning, Spelling};
 pub use shapes::FaceShapes;
 
@@ -26,6 +28,8 @@ const AT_REST: f32 = 1e-4;
 enum Effect {
     Known(Meaning),
     Named(Option<Spelling>),
+    /// The source's track of this index, which sets one of the target's own expressions.
+    Expression(usize),
 }
 
 /// A source shape's part in one of the target's.
@@ -33,6 +37,8 @@ struct Feed {
     track: usize,
     morph: usize,
     share: f32,
+    /// Whether it is full above a half, and otherwise off.
+    is_binary: bool,
 }
 
 /// For each of the target's nodes and each shape of it, what drives it.
@@ -52,8 +58,9 @@ pub fn transfer_morphs(
     budget: &Budget,
     report: &mut Report,
 ) -> Result<Vec<Track>> {
-    let tracks: Vec<&Track> =
-        clip.tracks.iter().filter(|track| matches!(track.target, Target::MorphWeights(_))).collect();
+    let is_of_shapes =
+        |track: &&Track| matches!(track.target, Target::MorphWeights(_) | Target::Expression(_));
+    let tracks: Vec<&Track> = clip.tracks.iter().filter(is_of_shapes).collect();
     if tracks.is_empty() {
         return Ok(Vec::new());
     }
@@ -61,12 +68,7 @@ pub fn transfer_morphs(
     if routes.is_empty() {
         return Ok(Vec::new());
     }
-    let mut times = match fps {
-        Some(fps) => timeline::resampled(span.0, span.1, fps, budget)?,
-        None => timeline::key_times(tracks.iter().copied(), span, budget)?,
-    };
-    times.retain(|&time| time <= span.1);
-    times.dedup_by_key(|time| *time - span.0);
+    let times = key_times(&tracks, span, fps, budget)?;
 
     let rest = target.rest_pose().morph_weights;
     let width: usize = routes.keys().map(|&node| rest[node].len()).sum();
@@ -77,7 +79,12 @@ pub fn transfer_morphs(
         if frame % FRAMES_PER_CHECKPOINT == 0 {
             budget.checkpoint(STAGE, frame, times.len())?;
         }
-        tracks.iter().zip(&mut weights).for_each(|(track, weights)| track.sample(time, weights));
+        for (track, weights) in tracks.iter().zip(&mut weights) {
+            track.sample(time, weights);
+            if track.target.is_facial() {
+                weights[0] = weights[0].clamp(0.0, 1.0);
+            }
+        }
         for ((&node, shapes), values) in routes.iter().zip(&mut values) {
             for (&morph, effects) in shapes {
                 values[frame * rest[node].len() + morph] = mixed(effects, &weights);
@@ -89,11 +96,25 @@ pub fn transfer_morphs(
     Ok(routes.keys().zip(values).map(track).collect())
 }
 
+/// The source's times at which the result has keys.
+fn key_times(tracks: &[&Track], span: (f32, f32), fps: Option<f64>, budget: &Budget) -> Result<Vec<f32>> {
+    let mut times = match fps {
+        Some(fps) => timeline::resampled(span.0, span.1, fps, budget)?,
+        None => timeline::key_times(tracks.iter().copied(), span, budget)?,
+    };
+    times.retain(|&time| time <= span.1);
+    times.dedup_by_key(|time| *time - span.0);
+    Ok(times)
+}
+
 /// Effects add up, but take a shape no further than full weight unless one of them does so alone.
 fn mixed(effects: &BTreeMap<Effect, Vec<Feed>>, weights: &[Vec<f32>]) -> f32 {
     let (mut sum, mut least, mut most) = (0.0_f32, 0.0_f32, 1.0_f32);
     for feeds in effects.values() {
-        let fed = feeds.iter().map(|feed| weights[feed.track][feed.morph] * feed.share);
+        let fed = feeds.iter().map(|feed| {
+            let weight = weights[feed.track][feed.morph];
+            feed.share * if feed.is_binary { f32::from(weight > 0.5) } else { weight }
+        });
         let strongest = fed.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
         (sum, least, most) = (sum + strongest, least.min(strongest), most.max(strongest));
     }
@@ -143,6 +164,15 @@ fn route(
     let (mut routes, mut unmatched) = (Routes::new(), BTreeSet::new());
     for (index, track) in tracks.iter().enumerate() {
         budget.checkpoint(STAGE, index, tracks.len())?;
+        if let Target::Expression(name) = &track.target {
+            let is_used = track.values.iter().any(|&weight| weight > AT_REST);
+            if is_used
+                && !route_expression(index, &Request::named(name, mirrored), target, &controls, &mut routes)
+            {
+                unmatched.insert(name.clone());
+            }
+            continue;
+        }
         let Some((from, mesh)) = track.target.node().and_then(|node| Some((node, source.nodes[node].mesh?)))
         else {
             continue;
@@ -174,7 +204,12 @@ fn route(
             for (node, mix) in answers.into_iter().flatten() {
                 for (shape, share) in mix {
                     let feeds = routes.entry(node).or_default().entry(shape).or_default();
-                    feeds.entry(effect.clone()).or_default().push(Feed { track: index, morph, share });
+                    feeds.entry(effect.clone()).or_default().push(Feed {
+                        track: index,
+                        morph,
+                        share,
+                        is_binary: false,
+                    });
                 }
             }
         }
@@ -183,8 +218,50 @@ fn route(
         let names = Vec::from_iter(unmatched).join(", ");
         report.add(
             SHAPES_UNMATCHED,
-            format!("the character has no shape for these animated morph targets: {names}"),
+            format!("the character has no shape for these animated morph targets or expressions: {names}"),
         );
     }
     Ok(routes)
+}
+
+/// Leads an expression's track to the target's own expression of that name, or else to its shapes of that name or
+/// meaning. Returns whether there is any.
+fn route_expression(
+    track: usize,
+    request: &Request<'_>,
+    target: &Asset,
+    controls: &[Controls<'_>],
+    routes: &mut Routes,
+) -> bool {
+    let bound = || target.expressions.iter().filter(|expression| !expression.shapes.is_empty());
+    let own = bound().find(|own| request.name == Some(&own.name)).or_else(|| {
+        bound().find(|own| request.spelling.is_some() && request.spelling == Spelling::of(&own.name))
+    });
+    let ask = |question: &dyn Fn(MeshId) -> Option<Mix>| {
+        let answers = with_shapes(target).filter_map(|(node, mesh)| Some((node, question(mesh)?)));
+        Some(answers.filter(|(_, mix)| !mix.is_empty()).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+    };
+    let answers = ask(&|mesh| match own {
+        Some(own) => {
+            let shapes = own.shapes.iter().filter(|shape| shape.mesh == mesh);
+            Some(shapes.map(|shape| (shape.morph, shape.weight)).collect())
+        }
+        None => controls[mesh].answer(request),
+    });
+    let stand_in =
+        || request.meaning?.0.nearest().find_map(|near| ask(&|mesh| controls[mesh].meaning(near, 1.0)));
+    let Some(answers) = answers.or_else(stand_in) else { return false };
+    let is_binary = own.is_some_and(|own| own.is_binary);
+    for (node, mix) in answers {
+        for (shape, share) in mix {
+            let effects = routes.entry(node).or_default().entry(shape).or_default();
+            effects.entry(Effect::Expression(track)).or_default().push(Feed {
+                track,
+                morph: 0,
+                share,
+                is_binary,
+            });
+        }
+    }
+    true
 }
