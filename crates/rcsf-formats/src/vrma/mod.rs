@@ -1,12 +1,14 @@
-//! VRM animations.
+//! VRM animations: glTF whose extension says which nodes are bones, and which carry an expression or the gaze.
+//!
+//! In an Asset those last two are tracks of their own kinds, and have no node.
 
-pub(crate) fn read(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+mod face;
+mod read;
+mod write;
 
-pub(crate) fn write(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
-}
+pub(crate) use read::read;
+pub(crate) use write::write;
+
+const EXTENSION: &str = "VRMC_vrm_animation";
+/// The standard whose bones it names.
+const STANDARD: &str = "vrm";

@@ -49,6 +49,11 @@ const OVERRIDES: [(Override, &str); 3] =
 /// 0.x gives a morph target's weight in hundredths.
 const FULL_WEIGHT0: f64 = 100.0;
 
+/// Whether VRM 1.0 defines an expression of this name.
+pub(crate) fn is_preset(name: &str) -> bool {
+    PRESETS.iter().any(|row| row.0 == name)
+}
+
 pub(super) fn read(version: Version, json: &Value, reader: &mut Reader<'_>) -> Vec<Expression> {
     if version == V0 {
         return read0(reader.list(&json["blendShapeMaster"]["blendShapeGroups"]), reader);
@@ -181,7 +186,7 @@ pub(super) fn write1(asset: &Asset, repeats: &mut Repeats<'_>) -> Result<Value> 
         for (key, kind) in OVERRIDDEN.into_iter().zip(expression.overrides) {
             json[key] = OVERRIDES[kind as usize].1.into();
         }
-        let table = if PRESETS.iter().any(|row| row.0 == name) { "preset" } else { "custom" };
+        let table = if is_preset(&name) { "preset" } else { "custom" };
         tables[table][name] = json;
     }
     Ok(tables)

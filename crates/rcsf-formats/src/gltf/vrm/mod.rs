@@ -18,6 +18,7 @@ use serde_json::Value;
 
 use super::json::{Fields, whole_number};
 use super::repair::Repairs;
+pub(crate) use expressions::is_preset;
 pub use lift::lift_avatar;
 pub(super) use lower::lowered;
 
