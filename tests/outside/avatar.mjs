@@ -25,6 +25,7 @@ export class Avatar {
   constructor(gltf) {
     this.vrm = gltf.userData.vrm;
     this.json = gltf.parser.json;
+    this.clips = gltf.animations;
     this.isOld = this.vrm.meta.metaVersion === "0";
     // In the file's order, which a conversion keeps. An outline is a second copy of its mesh.
     const place = (mesh) => gltf.parser.associations.get(mesh);

@@ -1,5 +1,6 @@
 //! VRM avatars. The files are judged by their JSON, as an application would read it.
 
+mod animations;
 mod bad_input;
 mod constraints;
 mod faces;
