@@ -12,7 +12,7 @@ const SET_ASIDE: Note = Note(
 );
 
 /// Before a set's number, the name of the attribute that keeps it from viewers.
-pub(super) const SET_ASIDE_PREFIX: &str = "_COLOR_";
+pub(crate) const SET_ASIDE_PREFIX: &str = "_COLOR_";
 
 /// No channel of a layer that was never painted is brighter than this.
 const BLACK: f32 = 0.01;

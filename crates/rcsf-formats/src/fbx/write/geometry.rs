@@ -8,8 +8,8 @@ use rcsf_scene::{MaterialId, Mesh, Primitive, Result, Topology, Vertices, linear
 
 use super::NOT_WRITTEN;
 use super::record::Record;
-use crate::fbx::colors::SET_ASIDE_PREFIX;
 use crate::fbx::mesh::normal_matrix;
+use crate::import::colors::SET_ASIDE_PREFIX;
 use crate::job::{Notes, Tally};
 
 /// What one triangle takes in the lists of corners and normals.
