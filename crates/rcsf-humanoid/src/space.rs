@@ -1,7 +1,7 @@
 //! Infers the unit and up axis of a file that does not declare them, and converts it.
 
 use glam::DVec3;
-use rcsf_scene::{Asset, Axis, Code, Hierarchy, Placement, Report, Result, Target};
+use rcsf_scene::{Asset, Axis, Code, Hierarchy, Mesh, Placement, Report, Result, Target};
 use rcsf_skeleton::Part;
 
 use crate::geometry::best_by;
@@ -11,13 +11,15 @@ const UNIT_ASSUMED: Code = Code::assumed("unit");
 const UP_ASSUMED: Code = Code::assumed("up-axis");
 const REST_REPLACED: Code = Code::changed("rest-pose-replaced");
 
-/// Units that captures come in: a name, the metres in one, and the logarithm of how common it is.
+/// In metres. Only captures have it.
+const CMU_UNIT: f64 = 0.0254 / 0.45;
+/// Units that files come in: a name, the metres in one, and the logarithm of how common it is.
 const UNITS: [(&str, f64, f64); 7] = [
     ("centimetres", 0.01, 0.0),
     ("metres", 1.0, 0.0),
     ("inches", 0.0254, -1.5),
     ("millimetres", 0.001, -1.5),
-    ("CMU's units of 5.64 cm", 0.0254 / 0.45, -2.0),
+    ("CMU's units of 5.64 cm", CMU_UNIT, -2.0),
     ("decimetres", 0.1, -2.0),
     ("feet", 0.3048, -4.0),
 ];
@@ -31,22 +33,32 @@ const SHORTEST_HUMAN_LEG: f64 = 0.44;
 const WORST_FIT: f64 = -5.0;
 /// A skeleton that is no humanoid and is longer than this many units is taken to be in centimetres.
 const LONGEST_IN_METRES: f64 = 10.0;
+/// Metres in an average adult's height or span, and how widely characters spread about that, as a logarithm.
+const MESH_SIZE: (f64, f64) = (1.75, 0.5);
+/// Of +Y and +Z, one is a standing body's height and the other its depth. +Z is up if it is this many times as long.
+const TALLER_THAN_DEEP: f64 = 1.5;
 
 pub fn settle(asset: &mut Asset, humanoid: Option<&mut Humanoid>, report: &mut Report) -> Result<()> {
     if asset.space.unit.is_some() && asset.space.up.is_some() {
         return Ok(());
     }
     let hierarchy = Hierarchy::new(&asset.nodes)?;
+    let bare_mesh = bare_mesh_extent(asset, &hierarchy);
     let unit = asset.space.unit.is_none().then(|| {
-        let (unit, reason) =
-            humanoid.as_deref().map_or_else(|| unit_by_extent(asset, &hierarchy), unit_by_height);
+        let (unit, reason) = match (humanoid.as_deref(), bare_mesh) {
+            (Some(humanoid), _) => unit_by_height(humanoid),
+            (None, Some(extent)) => unit_of_mesh(extent),
+            (None, None) => unit_by_extent(asset, &hierarchy),
+        };
         report.add(UNIT_ASSUMED, format!("{reason}; --unit corrects this"));
         unit
     });
     let up = asset.space.up.is_none().then(|| {
-        let up = humanoid
-            .as_deref()
-            .map_or(Axis::Y, |humanoid| Axis::nearest(humanoid.stage().rotation * DVec3::Y));
+        let up = match (humanoid.as_deref(), bare_mesh) {
+            (Some(humanoid), _) => Axis::nearest(humanoid.stage().rotation * DVec3::Y),
+            (None, Some(extent)) if extent.z > TALLER_THAN_DEEP * extent.y => Axis::Z,
+            _ => Axis::Y,
+        };
         report.add(UP_ASSUMED, format!("{up} is up; --up corrects this"));
         up
     });
@@ -63,18 +75,54 @@ fn unit_by_height(humanoid: &Humanoid) -> (f64, String) {
     let height = height.max(humanoid.limb_length(LimbKind::Leg));
     let spread =
         HEIGHT_SPREAD[usize::from(humanoid.limb_length(LimbKind::Leg) < SHORTEST_HUMAN_LEG * height)];
-    let fit = |&(_, unit, common): &(&str, f64, f64)| {
-        common - 0.5 * ((height * unit / HEAD_HEIGHT).ln() / spread).powi(2)
+    fitting_unit(&UNITS, height, (HEAD_HEIGHT, spread), |metres| format!("puts the head {metres:.2} m up"))
+}
+
+/// A bare mesh is taken for a person, since that is what rcsf is given.
+fn unit_of_mesh(extent: DVec3) -> (f64, String) {
+    let units: Vec<_> = UNITS.into_iter().filter(|unit| unit.1 != CMU_UNIT).collect();
+    fitting_unit(&units, extent.max_element(), MESH_SIZE, |metres| {
+        format!("makes the mesh {metres:.2} m long")
+    })
+}
+
+/// The unit in which `length` is most like its `usual` metres, and the reason. `outcome` words the length in metres.
+fn fitting_unit(
+    units: &[(&str, f64, f64)],
+    length: f64,
+    (usual, spread): (f64, f64),
+    outcome: fn(f64) -> String,
+) -> (f64, String) {
+    let fit = |&&(_, unit, common): &&(&str, f64, f64)| {
+        common - 0.5 * ((length * unit / usual).ln() / spread).powi(2)
     };
-    match best_by(UNITS, fit).filter(|best| fit(best) > WORST_FIT) {
-        Some((name, unit, _)) => {
-            (unit, format!("lengths are in {name}, which puts the head {:.2} m up", height * unit))
-        }
+    match best_by(units, fit).filter(|best| fit(best) > WORST_FIT) {
+        Some(&(name, unit, _)) => (unit, format!("lengths are in {name}, which {}", outcome(length * unit))),
         None => {
-            let unit = Some(HEAD_HEIGHT / height).filter(|unit| unit.is_normal()).unwrap_or(1.0);
+            let unit = Some(usual / length).filter(|unit| unit.is_normal()).unwrap_or(1.0);
             (unit, format!("no usual unit fits, so one unit is {unit:.4} m, which gives an adult's height"))
         }
     }
+}
+
+/// The size of the box round its meshes, if it has some and no joints.
+fn bare_mesh_extent(asset: &Asset, hierarchy: &Hierarchy) -> Option<DVec3> {
+    fn bounds(points: impl Iterator<Item = DVec3>) -> Option<[DVec3; 2]> {
+        points.map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+    if asset.joint_flags().contains(&true) {
+        return None;
+    }
+    let of_mesh =
+        |mesh: &Mesh| bounds(mesh.distinct_vertices().flat_map(|list| &list.positions).map(|p| p.as_dvec3()));
+    let boxes: Vec<_> = asset.meshes.iter().map(of_mesh).collect();
+    let world = hierarchy.world(&asset.rest_pose().locals);
+    let shown = asset.nodes.iter().zip(world).filter_map(|(node, world)| Some((boxes[node.mesh?]?, world)));
+    let corners = shown.flat_map(|(ends, world)| {
+        (0..8)
+            .map(move |i| world.transform_point3(DVec3::new(ends[i % 2].x, ends[i / 2 % 2].y, ends[i / 4].z)))
+    });
+    bounds(corners).map(|[least, most]| most - least)
 }
 
 fn unit_by_extent(asset: &Asset, hierarchy: &Hierarchy) -> (f64, String) {

@@ -1,13 +1,13 @@
-//! OBJ, STL and PLY.
+//! Bare meshes: OBJ, STL and PLY. None states a unit or an up axis, so the numbers stay as they are.
 
-pub(crate) fn read_obj(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+mod mtl;
+mod obj;
+mod ply;
+mod ply_data;
+mod stl;
+mod surface;
+mod text;
 
-pub(crate) fn read_stl(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
-
-pub(crate) fn read_ply(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+pub(crate) use obj::read as read_obj;
+pub(crate) use ply::read as read_ply;
+pub(crate) use stl::read as read_stl;
