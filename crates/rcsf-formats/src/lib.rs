@@ -25,3 +25,4 @@ pub use export::file_label;
 pub use files::{NoSideFiles, OutputFile, ReadOptions, Resolver, WriteSpace};
 pub use format::{Capacity, Format};
 pub use gltf::{holds_no_node_index, lift_avatar};
+pub use smpl::JointPoints;

@@ -100,15 +100,21 @@ pub fn load_bytes(
     let read = || {
         let (format, mut report) = (Format::to_read(name)?, Report::default());
         let fps = options.fps.map(crate::retarget::checked_rate).transpose()?;
+        let space = SourceSpace { unit: options.checked_unit()?, up: options.up, forward: None };
+        if format == Format::Npy {
+            return crate::positions::load_array(name, bytes, options, budget);
+        }
         let [skeleton, body_model] =
             [&options.skeleton, &options.body_model].map(|file| file.as_ref().map(|file| &*file.bytes));
         let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        let space = SourceSpace { unit: options.checked_unit()?, up: options.up, forward: None };
         let told = ReadOptions { name: file_name, skeleton, body_model, fps, space };
         let mut asset =
             Asset::new(name, Some(format), format.read_with(bytes, side_files, told, budget, &mut report)?);
         asset.report.absorb(report, name);
-        if matches!(format, Format::Bvh | Format::Amc | Format::Npz | Format::Npy) {
+        if asset.report.has("up-axis") {
+            asset.declared.up = None;
+        }
+        if matches!(format, Format::Bvh | Format::Amc | Format::Npz) {
             let stem = asset.stem();
             asset.scene.clips.iter_mut().for_each(|clip| clip.name.clone_from(&stem));
         }

@@ -1,5 +1,6 @@
 //! From joint positions alone to an [`Asset`].
 
+use rcsf_formats::{Format, JointPoints};
 use rcsf_motion::JointPositions;
 use rcsf_scene::{Axis, Budget, Report, Result};
 use rcsf_skeleton::KnownRig;
@@ -11,6 +12,8 @@ const SMPL_PARENTS: [usize; 23] =
     [0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 12, 13, 14, 16, 17, 18, 19, 20, 21];
 /// SMPL's last two joints, which HumanML3D leaves out. They lie at the knuckles.
 const SMPL_HANDS: [&str; 2] = ["left_hand", "right_hand"];
+/// Its unit and up axis.
+const HUMANML3D_SPACE: (f64, Axis) = (1.0, Axis::Y);
 
 /// Where each joint of a body is in each frame, as text-to-motion models and pose estimators give it.
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ impl Positions {
 
     /// HumanML3D's 22 joints, which are SMPL's without the hands: in metres, +Y up, at 20 frames a second.
     pub fn humanml3d(points: Vec<[f32; 3]>) -> Self {
-        let mut positions = Self { space: Some((1.0, Axis::Y)), ..Self::smpl(points, 20.0) };
+        let mut positions = Self { space: Some(HUMANML3D_SPACE), ..Self::smpl(points, 20.0) };
         let joints = positions.parents.len() - SMPL_HANDS.len();
         positions.names.truncate(joints);
         positions.parents.truncate(joints);
@@ -87,4 +90,16 @@ pub fn from_positions(
         asset.corrected(&LoadOptions { unit, up, map, ..LoadOptions::default() }, budget)
     };
     solve().map_err(|error| error.in_file(name))
+}
+
+/// The motion in an `.npy`.
+pub(crate) fn load_array(name: &str, bytes: &[u8], options: &LoadOptions, budget: &Budget) -> Result<Asset> {
+    let mut report = Report::default();
+    let JointPoints { names, parents, points, fps, is_humanml3d } =
+        JointPoints::read(bytes, options.fps, budget, &mut report)?;
+    let positions = Positions { names, parents, points, fps, space: is_humanml3d.then_some(HUMANML3D_SPACE) };
+    let mut asset = from_positions(name, &positions, options, budget)?;
+    asset.format = Some(Format::Npy);
+    asset.report.absorb(report, name);
+    Ok(asset)
 }

@@ -1,23 +1,34 @@
-//! SMPL poses and joint positions.
+//! SMPL, SMPL-H and SMPL-X poses as `.npz`, and the positions of their joints as `.npy`.
+//!
+//! A pose turns each joint of a body that rests in a T-pose with +Y up, facing +Z, whichever axis of the world is
+//! up. The pelvis lies at `trans` plus its own place in that body. The joints' places are not in the file.
 
-pub(crate) fn read_poses(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+mod archive;
+mod array;
+mod body;
+mod facts;
+mod family;
+mod model;
+mod poses;
+mod positions;
+mod read;
+mod write;
 
-pub(crate) fn read_positions(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+pub use positions::JointPoints;
+pub(crate) use positions::{read as read_positions, write as write_positions};
+pub(crate) use read::read as read_poses;
+pub(crate) use write::write as write_poses;
 
-pub(crate) fn write_poses(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
-}
+use rcsf_scene::{Code, Report};
 
-pub(crate) fn write_positions(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
+/// Frames a second of most data sets that are made from video.
+const USUAL_RATE: f64 = 30.0;
+const RATE_ASSUMED: Code = Code::assumed("array-frame-rate");
+
+/// The user's frame rate for a file that has none, or else the usual one.
+fn unstated_rate(told: Option<f64>, usual: f64, report: &mut Report) -> f64 {
+    told.unwrap_or_else(|| {
+        report.add(RATE_ASSUMED, format!("it has {usual} frames a second; --in-fps corrects this"));
+        usual
+    })
 }

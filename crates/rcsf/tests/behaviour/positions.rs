@@ -243,3 +243,35 @@ fn bad_shapes_are_refused_with_their_cause() {
         &["keys"],
     );
 }
+
+fn load(name: &str, bytes: &[u8]) -> Asset {
+    let beside = std::collections::BTreeMap::new();
+    rcsf::load_bytes(name, bytes, &beside, &LoadOptions::default(), &Budget::default()).unwrap()
+}
+
+#[test]
+fn an_array_of_positions_loads_as_a_solved_clip() {
+    let (source, budget) = (performing(standing_then(rolling)), Budget::default());
+    let mut options = rcsf::ConvertOptions::default();
+    options.to = Some(rcsf::Standard::named("smpl").unwrap());
+    let file = rcsf::convert(&source.load(), &options, &budget).unwrap().encode("a.npy", &budget).unwrap();
+    let (motion, target) = (load("roll.npy", &file.files[0].bytes), character());
+    assert_eq!(motion.clip_names(), ["roll"]);
+    assert!(motion.report().has("array-frame-rate"));
+    let solved = target.playback_of(&rcsf::retarget([&motion], &target.load(), &exact(), &budget).unwrap());
+    assert_paths(&solved, &source.playback(), ["LeftHand", "RightHand", "LeftFoot"], 0.05);
+}
+
+#[test]
+fn a_mesh_with_no_joints_is_taken_for_a_standing_person() {
+    let cases = [
+        ([1.7, 1.8, 0.3], 1.0, Axis::Y),
+        ([170.0, 30.0, 180.0], 0.01, Axis::Z),
+        ([10.0, 17.0, 4.0], 0.1, Axis::Y),
+    ];
+    for ([x, y, z], unit, up) in cases {
+        let mesh = load("body.obj", format!("v 0 0 0\nv {x} 0 0\nv 0 {y} {z}\nf 1 2 3").as_bytes());
+        let found = rcsf::inspect(&mesh, &Budget::default()).unwrap();
+        assert_eq!((found.space.unit, found.space.up), (unit, up));
+    }
+}
