@@ -39,6 +39,8 @@ pub(super) struct Model {
     /// The model that shows its mesh, and its name.
     pub holder: Option<(Id, String)>,
     pub name: String,
+    /// The node above its highest bone, which Blender makes the armature.
+    pub armature: Option<NodeId>,
     /// The world scale that was taken out of its parent.
     pub outer_size: f64,
     /// The world scale that was taken out of it.
@@ -101,7 +103,10 @@ impl Models {
         let mut mesh_sizes = HashMap::new();
         for node in hierarchy.order().iter().copied().filter(is_written) {
             let (source, is_skinned) = (&asset.nodes[node], asset.is_skinned(node));
-            let parent = hierarchy.parent(node).map(|parent| &models[parent]);
+            let parent = hierarchy.parent(node);
+            models[node].armature =
+                parent.and_then(|it| if is_bone(it) { models[it].armature } else { Some(it) });
+            let parent = parent.map(|parent| &models[parent]);
             let (parent, outer_size) = parent.map_or((ROOT, 1.0), |it| (it.id.unwrap_or(ROOT), it.size));
             let (model, holder_name) = (&mut models[node], holder_names.remove(&node));
             let is_holder = has_faces(node) && holder_name.is_none();

@@ -71,13 +71,18 @@ impl Skins<'_> {
             let own = model.sizing() * skin.inverse_binds[slot] * unbake;
             // A joint that moves nothing here only repeats the bind pose.
             let to_joint = inverse(posed).filter(|_| cluster.points.is_empty()).unwrap_or(own);
+            // Without this, Blender misplaces the meshes of an armature whose parent is turned or moved.
+            let armature = model.armature.map(|node| self.binds.world[node]).unwrap_or_default();
             let id = document.add(["Deformer", "SubDeformer", "Cluster"], &model.name, |record| {
                 let mut record =
                     record.field("Version", 100).child(Record::new("UserData").value("").value(""));
                 if !cluster.points.is_empty() {
                     record = record.field("Indexes", &*cluster.points).field("Weights", &*cluster.weights);
                 }
-                record.field("Transform", to_joint).field("TransformLink", inverse(to_joint).unwrap_or(posed))
+                record
+                    .field("Transform", to_joint)
+                    .field("TransformLink", inverse(to_joint).unwrap_or(posed))
+                    .field("TransformAssociateModel", armature)
             });
             document.connect(id, deformer);
             model.id.inspect(|&joint| document.connect(joint, id));

@@ -50,6 +50,18 @@ fn a_rig_that_was_turned_and_scaled_after_binding_has_bones_of_scale_one() {
 }
 
 #[test]
+fn clusters_state_where_the_armature_is_in_the_world() {
+    let mut asset = character();
+    let stage = node("Stage", NodeKind::Plain, [1.0, 2.0, 3.0], DQuat::IDENTITY);
+    asset.nodes.push(Node { children: vec![ARMATURE], ..stage });
+    let options = ufbx::LoadOpts { retain_dom: true, ..Default::default() };
+    let scene = ufbx::load_memory(&write(&asset).bytes, options).unwrap();
+    let record = scene.skin_clusters[1].element.dom_node.as_ref().unwrap();
+    let matrix = ufbx::dom_as_double_list(ufbx::dom_find(record, "TransformAssociateModel").unwrap());
+    assert_eq!(matrix[12..15], [100.0, 200.0, 300.0]);
+}
+
+#[test]
 fn uneven_and_mirrored_scales_are_inherited_as_in_gltf() {
     for scale in [DVec3::new(1.0, 2.0, 0.5), DVec3::new(-1.0, 1.0, 1.0)] {
         let mut asset = character();
