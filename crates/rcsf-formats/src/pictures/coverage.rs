@@ -20,6 +20,12 @@ pub(super) fn alpha_of(picture: &DynamicImage) -> Option<GrayImage> {
         .filter(|alpha| fitting_mode(alpha).is_some())
 }
 
+/// Whether a picture's alpha is nearly all none or full, so that a reader takes it for a cut-out.
+pub(crate) fn is_cut_out(picture: &image::RgbaImage) -> bool {
+    let alpha = GrayImage::from_fn(picture.width(), picture.height(), |x, y| [picture[(x, y)][3]].into());
+    fitting_mode(&alpha) == Some(AlphaMode::Mask)
+}
+
 /// `None` if the map hides nothing, or if it hides everything, which is never what its author saw.
 pub(super) fn fitting_mode(alpha: &GrayImage) -> Option<AlphaMode> {
     let shown = alpha.iter().filter(|&&value| value >= NOISE).count();

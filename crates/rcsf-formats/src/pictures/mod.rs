@@ -14,6 +14,7 @@ use image::{DynamicImage, GrayImage, RgbaImage, imageops};
 use rcsf_scene::{AlphaMode, Asset, Code, ErrorKind, Extra, Image, ImageData, ImageId, Limit, Result};
 
 use self::codec::File;
+pub(crate) use self::coverage::is_cut_out;
 pub(crate) use self::portable::Portable;
 pub(crate) use self::search::file_name;
 use crate::Resolver;
@@ -193,7 +194,15 @@ impl<'a> Pictures<'a> {
         if base.is_none() && color.is_some() {
             return Ok(None);
         }
-        let merged = overlay(base.map(DynamicImage::into_rgba8), vec![(3, alpha)], &job.tally)?;
+        let base = base.map(DynamicImage::into_rgba8);
+        // A map that only repeats the colour's own alpha leaves that picture its bytes.
+        let is_repeated = base.as_ref().is_some_and(|base| {
+            base.dimensions() == alpha.dimensions() && base.pixels().map(|pixel| &pixel[3]).eq(alpha.iter())
+        });
+        if let Some(color) = color.filter(|_| is_repeated) {
+            return Ok(self.image(color, job)?.map(|image| (image, mode)));
+        }
+        let merged = overlay(base, vec![(3, alpha)], &job.tally)?;
         job.notes.add(OPACITY_MERGED, &self.files[opacity.0].name);
         Ok(Some((add_png(self.files[color.unwrap_or(opacity).0].stem(), merged.into(), job)?, mode)))
     }

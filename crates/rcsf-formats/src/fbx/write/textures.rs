@@ -12,7 +12,7 @@ use super::materials::SIMPLIFIED;
 use super::record::{BOOL, ENUM, Record, TEXT, property};
 use crate::export::SideFiles;
 use crate::job::{Job, Note};
-use crate::pictures::Portable;
+use crate::pictures::{Portable, is_cut_out};
 
 const REPAINTED: Note = Note(
     Code::changed("texture-repainted"),
@@ -21,6 +21,8 @@ const REPAINTED: Note = Note(
 
 /// A tint that is this near to white changes no 8-bit value.
 const WHITE: f64 = 0.002;
+/// The alpha at which engines cut a surface unless they are told otherwise.
+const USUAL_CUTOFF: f64 = 0.5;
 
 /// What a material does with a picture's alpha.
 #[derive(Clone, Copy, PartialEq)]
@@ -137,7 +139,10 @@ impl<'a> Textures<'a> {
             if alpha_counts || treatment.is_tinted() { picture.pixels(job.tally.budget)? } else { None };
         let (mut repainted, mut opacity) = (None, None);
         if let Some(mut pixels) = pixels {
-            let (colors, alphas) = treatment.tables();
+            // A cut-out needs no cutting at the usual place, and keeps its soft edges.
+            let is_cut = treatment.alpha == Alpha::Cut(USUAL_CUTOFF) && is_cut_out(&pixels);
+            let alpha = if is_cut { Alpha::Scaled(1.0) } else { treatment.alpha };
+            let (colors, alphas) = Treatment { alpha, ..treatment }.tables();
             // A picture that is solid throughout leaves the opacity to the material's own number.
             let alphas = alphas.filter(|_| pixels.pixels().any(|pixel| pixel[3] < u8::MAX));
             let mut is_changed = false;

@@ -110,6 +110,19 @@ fn the_colour_and_alpha_mode_are_painted_into_the_texture() {
 }
 
 #[test]
+fn a_cut_out_keeps_its_bytes_and_soft_edges() {
+    let png = picture(ImageFormat::Png, &[255, 255, 255, 255, 100, 0].map(|alpha| [9, 9, 9, alpha]));
+    let mut asset = character();
+    let base_color_texture = add_texture(&mut asset, "lashes", png.clone());
+    let written =
+        wear(&mut asset, Material { base_color_texture, alpha_mode: AlphaMode::Mask, ..Material::default() });
+    let read = written.read();
+    assert!(written.codes().is_empty() && read.codes().is_empty());
+    assert_eq!(read.asset.materials[0].alpha_mode, AlphaMode::Mask);
+    assert_eq!(read.file(&read.asset.materials[0].base_color_texture).1, png);
+}
+
+#[test]
 fn a_texture_keeps_its_uv_set_and_placement() {
     let mut asset = character();
     vertices_mut(&mut asset).uvs.push(vec![Vec2::ZERO; 3]);
