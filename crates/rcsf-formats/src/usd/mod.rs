@@ -1,19 +1,13 @@
-//! OpenUSD.
+//! OpenUSD. Files are parsed into layers, layers are composed into a stage, and the stage is read as an Asset.
 
-pub(crate) fn read(_: crate::files::Reading<'_>) -> rcsf_scene::Result<rcsf_scene::Asset> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not read this format yet"))
-}
+mod layer;
+mod read;
+mod stage;
+mod write;
 
-pub(crate) fn write_text(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
-}
+use rcsf_scene::Code;
 
-pub(crate) fn write_package(
-    _: &rcsf_scene::Asset,
-    _: crate::files::Writing<'_>,
-) -> rcsf_scene::Result<Vec<crate::OutputFile>> {
-    Err(rcsf_scene::Error::new(rcsf_scene::ErrorKind::Unsupported, "rcsf does not write this format yet"))
-}
+pub(crate) use read::read;
+pub(crate) use write::{write_package, write_text};
+
+const NOT_CARRIED: Code = Code::lost("usd-not-carried");
