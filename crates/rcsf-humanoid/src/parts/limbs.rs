@@ -72,8 +72,13 @@ impl Assigner<'_> {
                 + sign(survey.is_live(node), 1.0)
                 + sign(off_the_spine(node), 0.5)
         };
-        if let Some(shoulder) = best_by(path, score) {
-            self.claim(Part::Shoulder(side), shoulder, PLAIN);
+        if let Some(best) = best_by(path.iter().copied(), score) {
+            // Where a known rig's names for the girdle's joints are out of order, the hierarchy decides.
+            let in_girdle = |node: NodeId| {
+                survey.name(node).listed.is_some_and(|joint| joint.part() == Part::Shoulder(side))
+            };
+            let first = path.into_iter().find(|&node| node == best || in_girdle(node));
+            self.claim(Part::Shoulder(side), first.unwrap_or(best), PLAIN);
         }
         if let Some(shoulder) = self.node(Part::Shoulder(side)) {
             self.claim_between(Part::Shoulder(side), shoulder, upper);

@@ -13,6 +13,10 @@ const CHEST_HEIGHT: f64 = 0.525;
 const BELOW_THIGHS: f64 = -0.1;
 /// A fork this far above the shoulders, as a share of the trunk, may be the base of the neck.
 const ABOVE_SHOULDERS: f64 = 1.04;
+/// Unless its name says so, a joint must carry this share of the surface to be the pelvis: roots get stray weights.
+const PELVIS_SHARE: f64 = 0.02;
+/// How near the thighs a joint in the pelvis lies, as a share of a leg's length.
+const IN_THE_PELVIS: f64 = 0.25;
 
 impl Assigner<'_> {
     pub(super) fn trunk(&mut self) {
@@ -57,7 +61,13 @@ impl Assigner<'_> {
         let from_thighs = |node: NodeId| {
             mean(survey.views().iter().map(|view| view[node].position.distance(legs.middle(view))))
         };
+        // H-Anim's root carries the sacrum, which hips below it would leave behind.
+        let least_share = if survey.support(parent, Part::Hips) >= 1.0 { 0.0 } else { PELVIS_SHARE };
+        let is_pelvis = survey.flesh[parent].share > least_share
+            && from_thighs(parent) < IN_THE_PELVIS * legs.length()
+            && survey.support(parent, Part::Hips) >= 0.0;
         let better = match survey.support(parent, Part::Hips) - survey.support(fork, Part::Hips) {
+            _ if is_pelvis => true,
             lead if lead.abs() >= 1.0 => lead > 0.0 && from_thighs(parent) < 0.5 * legs.length(),
             _ => from_thighs(parent) < 0.5 * from_thighs(fork) && self.height(fork) > 0.05,
         };

@@ -309,3 +309,19 @@ fn a_digit_may_have_a_joint_in_the_wrist_before_its_metacarpal() {
         assert_identified(&model);
     }
 }
+
+#[test]
+fn the_hierarchy_orders_a_shoulder_girdle_whose_names_are_swapped() {
+    let toy = Toy::new().with_joint_before("LeftUpperArm", "LeftShoulder1", 0.7);
+    let swapped = [("LeftShoulder", "l_acromioclavicular"), ("LeftShoulder1", "l_sternoclavicular")];
+    let roles = toy.build().named_as("hanim", "").with_names(&swapped).roles();
+    assert_eq!([&roles["LeftShoulder"], &roles["LeftShoulder1"]], ["LeftShoulder", "LeftShoulder1"]);
+}
+
+#[test]
+fn a_root_that_carries_part_of_the_pelvis_is_the_hips() {
+    let toy =
+        Toy::new().with_bone("Sacrum", "", glam::dvec3(0.0, 0.85, 0.0), 0.13).reparented("Hips", "Sacrum");
+    let model = toy.build().with_names(&[("Sacrum", "humanoid_root"), ("Hips", "sacroiliac")]);
+    assert_eq!(model.roles()["Hips"], "Sacrum");
+}
