@@ -16,6 +16,10 @@ const RATE_ASSUMED: Note = Note(
     Code::assumed("x3d-frame-duration"),
     "X3D's default of 10 frames a second was taken, unless --in-fps gives a rate, for motions with no frameDuration",
 );
+const WHOLE_POSITIONS: Note = Note(
+    Code::assumed("x3d-whole-positions"),
+    "a motion's position channels were taken as whole positions, as in a BVH, and not added to the centres of",
+);
 const NO_JOINT: Note = Note(
     Code::lost("channel-dropped"),
     "a motion's channels for these joints, which the humanoid lacks or the motion lists twice, were left out",
@@ -111,7 +115,13 @@ fn clip(
             };
             let keys = match property {
                 "position" => {
-                    Keys::Translation(frames.clone().map(|frame| vector(frame, DVec3::ZERO)).collect())
+                    let mut keys: Vec<DVec3> =
+                        frames.clone().map(|frame| vector(frame, DVec3::ZERO)).collect();
+                    if includes_offset(&keys, placed.offset()) {
+                        job.notes.add(WHOLE_POSITIONS, name);
+                        keys.iter_mut().for_each(|key| *key -= placed.offset());
+                    }
+                    Keys::Translation(keys)
                 }
                 "rotation" => Keys::Rotation(frames.clone().map(rotation).collect()),
                 _ => Keys::Scale(frames.clone().map(|frame| vector(frame, DVec3::ONE)).collect()),
@@ -120,6 +130,13 @@ fn clip(
         }
     }
     Ok(clip)
+}
+
+/// Whether positions lie nearer to the joint's offset in its parent than to zero. Motions that were copied from a BVH
+/// have those, and added to the centre they would lift the body by the height of its hips.
+fn includes_offset(positions: &[DVec3], offset: DVec3) -> bool {
+    let mean = positions.iter().sum::<DVec3>() / positions.len() as f64;
+    mean.distance_squared(offset) < mean.length_squared()
 }
 
 /// Each joint's channels, from text such as `3 Zrotation Xrotation Yrotation`.

@@ -54,8 +54,13 @@ impl Placed {
         })
     }
 
+    /// From the parent's centre to its own.
+    pub fn offset(self) -> DVec3 {
+        self.pivot.center - self.parent_pivot.center
+    }
+
     fn translation(self, translation: DVec3) -> DVec3 {
-        self.parent_pivot.axes.conjugate() * (translation + self.pivot.center - self.parent_pivot.center)
+        self.parent_pivot.axes.conjugate() * (translation + self.offset())
     }
 
     fn rotation(self, rotation: DQuat) -> DQuat {

@@ -54,7 +54,7 @@ pub(super) fn write(
             let Some(node) = track.target.node() else {
                 notes.add(
                     NOT_WRITTEN,
-                    format!("the animation of materials and other properties in {:?}", clip.name),
+                    format!("the tracks of expressions, gaze and materials in {:?}", clip.name),
                 );
                 continue;
             };

@@ -25,9 +25,6 @@ const JOINT_PREFIX: &str = "hanim_";
 /// Starts each `DEF` that is not made of a user's name.
 const OWN_PREFIX: &str = "rcsf_";
 
-/// The profile lacks these, or has them at too low a level for physical materials and mirrored textures.
-const COMPONENTS: [(&str, &str); 2] = [("HAnim", "1"), ("Shape", "2")];
-
 pub(crate) fn write(asset: &Asset, writing: Writing<'_>) -> Result<Vec<OutputFile>> {
     let Writing { name, budget, report, .. } = writing;
     let (hierarchy, mut notes) = (asset.check(budget)?, Notes::default());
@@ -43,11 +40,9 @@ pub(crate) fn write(asset: &Asset, writing: Writing<'_>) -> Result<Vec<OutputFil
 
     let mut xml = Xml::new(Some(DOCUMENT_TYPE));
     xml.open("X3D", &[("profile", "Immersive"), ("version", "4.0")]).open("head", &[]);
-    for (component, level) in COMPONENTS {
-        xml.empty("component", &[("name", component), ("level", level)]);
-    }
+    xml.empty("component", &[("name", "HAnim"), ("level", "1")]);
     xml.empty("meta", &[("name", "generator"), ("content", GENERATOR)]).close().open("Scene", &[]);
-    let (center, height) = joints.extent();
+    let (center, height) = joints.extent(&skin);
     let (middle, eye) = (vector(center), vector(center + 2.0 * height * DVec3::Z));
     xml.empty("Viewpoint", &[("description", "Front"), ("position", &eye), ("centerOfRotation", &middle)]);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);

@@ -104,10 +104,11 @@ impl<'a> Joints<'a> {
         LEVELS.iter().find(|level| Standard::named(level.1).is_some_and(is_whole)).map_or(-1, |level| level.0)
     }
 
-    /// The middle of the joints, and their greatest extent.
-    pub fn extent(&self) -> (DVec3, f64) {
+    /// The middle of the joints and the skin, and their greatest extent.
+    pub fn extent(&self, skin: &Skin<'_>) -> (DVec3, f64) {
         let centers = || self.list.iter().map(|joint| self.world[joint.node].translation);
-        let [low, high] = [DVec3::min, DVec3::max].map(|pick| centers().reduce(pick).unwrap_or_default());
+        let points = || centers().chain(skin.points.iter().map(|point| point.as_dvec3()));
+        let [low, high] = [DVec3::min, DVec3::max].map(|pick| points().reduce(pick).unwrap_or_default());
         (low.midpoint(high), (high - low).max_element())
     }
 

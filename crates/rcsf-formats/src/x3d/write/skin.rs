@@ -25,7 +25,7 @@ const SAME_MATRIX: f32 = 1e-4;
 type Displacer = Vec<(u32, Vec3)>;
 
 pub(super) struct Skin<'a> {
-    points: Vec<Vec3>,
+    pub points: Vec<Vec3>,
     normals: Vec<Vec3>,
     pub meshes: Vec<SkinMesh<'a>>,
     /// For each joint, points and their weights.
