@@ -108,3 +108,14 @@ fn a_texture_goes_beside_the_file_with_its_tint() {
     let ImageData::Encoded { bytes, .. } = &back.asset.images[0].data else { panic!("the image is missing") };
     assert_eq!(image::load_from_memory(bytes).unwrap().into_rgba8().get_pixel(1, 0).0, [255, 188, 0, 100]);
 }
+
+#[test]
+fn a_channel_that_moves_nothing_is_written_only_for_the_clips_length() {
+    for (end, is_written) in [(1.0, false), (2.0, true)] {
+        let mut asset = read(&character()).asset;
+        let weights = asset.clips[0].tracks.last_mut().unwrap();
+        (weights.times, weights.values) = ([0.0, end].into(), vec![0.25; 2]);
+        let (text, back, _) = rewritten(&asset, WriteSpace::default());
+        assert_eq!((text.contains("weights(0)"), back.asset.clips[0].duration()), (is_written, end));
+    }
+}

@@ -14,6 +14,8 @@ use crate::job::Job;
 
 /// Some readers blend matrices number by number, which shrinks a limb by 1% in a turn of this many radians.
 const WIDE_TURN: f64 = 0.28;
+/// Keys this near to the rest differ from it only by rounding.
+const AT_REST: f32 = 1e-6;
 /// About the bytes of text for one number.
 const NUMBER_BYTES: usize = 10;
 
@@ -65,10 +67,35 @@ fn channels<'a>(plan: &Plan<'_>, clip: &'a Clip, job: &mut Job<'_>) -> Channels<
         };
         key.into_iter().for_each(|key| channels.entry(key).or_default().push(track));
     }
+    // Blender leaves a node with a channel out of its turn to +Z up, and three.js fails on any channel of a morph.
+    // So those that move nothing are left out, unless the clip needs them for its length.
+    let mut moving = channels.clone();
+    moving.retain(|&(node, animates), tracks| {
+        (animates == Animates::Transform && plan.is_joint[node])
+            || !tracks.iter().all(|track| rests(track, node, plan))
+    });
+    let tracks = || moving.values().flatten();
+    let (start, end) = clip.span();
+    if tracks().any(|track| track.times[0] == start) && tracks().any(|track| track.times.last() == Some(&end))
+    {
+        return moving;
+    }
     if channels.is_empty() {
         job.notes.add(LEFT_OUT, format!("the clip {:?}, which moves nothing", clip.name));
     }
     channels
+}
+
+fn rests(track: &Track, node: NodeId, plan: &Plan<'_>) -> bool {
+    let local = plan.rest.locals[node];
+    let rest: &[f32] = match track.target {
+        Target::Translation(_) => &local.translation.as_vec3().to_array(),
+        Target::Rotation(_) => &local.rotation.as_quat().to_array(),
+        Target::Scale(_) => &local.scale.as_vec3().to_array(),
+        _ => &plan.rest.morph_weights[node],
+    };
+    track.interpolation != Interpolation::CubicSpline
+        && track.values.iter().zip(rest.iter().cycle()).all(|(value, rest)| (value - rest).abs() <= AT_REST)
 }
 
 fn keys_of(track: &Track) -> Keys<'_> {
