@@ -29,7 +29,7 @@ fn every_way_to_address_a_number_moves_the_node() {
         ("a.1/t", "0 0 0 0 4 0"),
         ("a.1/m(3)(1)", "0 4"),
         ("rig/low/t.Y", "0 4"),
-        ("a.1/m", &matrices),
+        ("a.1/m", matrices.as_str()),
     ];
     for (target, values) in cases {
         let nested = format!("<animation>{}</animation>", animation("x", target, "LINEAR", &["0 2", values]));

@@ -58,7 +58,7 @@ fn each_limit_holds() {
         (Limit::Vertices, 2),
         (Limit::Keys, 20),
         (Limit::Depth, 3),
-        (Limit::DecodedBytes, 20_000),
+        (Limit::DecodedBytes, 12_000),
     ] {
         let error =
             try_read(&character(), &Files::new(), &Budget::default().with_limit(limit, most)).unwrap_err();

@@ -21,6 +21,7 @@ fn each_exporters_way_leads_to_the_picture() {
     let bytes = png(&[[1, 2, 3, 255]]);
     let files = Files::from([("my skin.png".to_owned(), bytes.clone())]);
     let hex: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
+    let embedded = format!("<data>{hex}</data>");
     let surface = r#"<newparam sid="f"><surface><init_from>picture</init_from></surface></newparam>
 <newparam sid="s"><sampler2D><source>f</source><wrap_t>CLAMP</wrap_t></sampler2D></newparam>"#;
     let direct = r##"<newparam sid="s"><sampler2D><instance_image url="#picture"/></sampler2D></newparam>"##;
@@ -28,7 +29,7 @@ fn each_exporters_way_leads_to_the_picture() {
         ("<init_from>my%20skin.png</init_from>", surface, "s"),
         ("<init_from><ref>./my skin.png</ref></init_from>", direct, "s"),
         (r"<init_from>file://C:\art\my skin.png</init_from>", "", "picture"),
-        (&format!("<data>{hex}</data>"), "", "picture"),
+        (embedded.as_str(), "", "picture"),
     ];
     for (image, parameters, name) in cases {
         let asset =

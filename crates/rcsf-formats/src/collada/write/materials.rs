@@ -206,8 +206,14 @@ fn effect(asset: &Asset, index: MaterialId, maps: [Map<'_>; 3], xml: &mut Xml) {
 }
 
 fn note_losses(material: &Material, job: &mut Job<'_>) {
+    // VRM exporters state a transform that does nothing.
+    let plain = [("offset", 0.0), ("rotation", 0.0), ("scale", 1.0)];
     let is_moved = |used: &TextureUse| {
-        used.extra.get("extensions").is_some_and(|json| json.get("KHR_texture_transform").is_some())
+        let Some(json) = used.extra.get("extensions") else { return false };
+        plain.iter().any(|&(part, plain)| {
+            let stated = &json["KHR_texture_transform"][part];
+            [stated, &stated[0], &stated[1]].iter().filter_map(|number| number.as_f64()).any(|n| n != plain)
+        })
     };
     let losses = [
         (material.metallic > 0.0, "metalness"),
