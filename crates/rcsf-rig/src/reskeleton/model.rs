@@ -59,6 +59,7 @@ fn with_joints(subject: &Subject<'_>, mut is_row: Vec<bool>) -> Standard {
             },
             required: false,
             follows: leader.and_then(|follower| body.role(follower.leader)),
+            starts_at: None,
             at: Some(t_pose.position),
             rests_at: Some(resting.position),
             pose: if subject.is_in_body(node) {

@@ -79,7 +79,8 @@ pub(super) fn places(subject: &Subject<'_>, table: &Standard, pairing: &Pairing)
             },
         );
     }
-    places
+    let start = |row: usize| table.joints[row].starts_at.and_then(|role| table.row(role)).unwrap_or(row);
+    (0..places.len()).map(|row| places[start(row)]).collect()
 }
 
 /// For each row, the first placed rows below it. Where the spine goes on, the limbs that branch off do not count.

@@ -91,6 +91,8 @@ pub struct StandardJoint {
     pub required: bool,
     /// For an IK target, the joint whose place it marks.
     pub follows: Option<Joint>,
+    /// The joint at whose place it must be, wherever a character has it.
+    pub starts_at: Option<Joint>,
     /// Its place in the T-pose on the standard's own body, in metres. `None` means the built-in body's.
     pub at: Option<DVec3>,
     /// Its place at rest, if the standard is a character's skeleton.

@@ -76,14 +76,11 @@ impl Measured {
 }
 
 fn fixture(standard: Option<&str>) -> Asset {
-    // Every standard here has these joints, so that no clip needs translation keys that a format lacks.
-    let toy = Toy::new().with_joint_before("Neck", "Chest1", 0.5).reparented("LeftShoulder", "Chest1");
-    let toy = if standard == Some("asf") { toy.without("Thumb") } else { toy };
-    let model =
-        toy.bound_in(Pose::new().arms_down(30.0)).playing(probe()).build().with_random_axes(11).load();
-    let mut options = ConvertOptions::default();
+    let character = Toy::new().bound_in(Pose::new().arms_down(30.0)).build().with_random_axes(11).load();
+    let (mut options, budget) = (ConvertOptions::default(), Budget::default());
     options.to = standard.map(|name| Standard::named(name).unwrap());
-    rcsf::convert(&model, &options, &Budget::default()).unwrap()
+    let character = rcsf::convert(&character, &options, &budget).unwrap();
+    rcsf::retarget([&performer().load()], &character, &exact(), &budget).unwrap()
 }
 
 #[track_caller]
