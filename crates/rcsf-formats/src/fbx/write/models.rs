@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DVec3};
-use rcsf_scene::{Asset, Code, Hierarchy, NodeId, NodeKind, Transform};
+use glam::{DAffine3, DVec3, Vec3};
+use rcsf_scene::{Asset, Code, Hierarchy, NodeId, NodeKind, Target, Transform};
 
 use super::curves::{euler_curve, xyz};
 use super::document::{Document, Id, ROOT};
@@ -30,6 +30,11 @@ pub(super) const SCALING: &str = "Lcl Scaling";
 const PLAIN_INHERITANCE: i32 = 1;
 /// How large tools draw a joint, in metres. They show 3% of it as the radius.
 const JOINT_SIZE: f64 = 1.0 / 3.0;
+/// Blender fastens a bone that rests exactly on its parent's +Y axis to that parent, and then ignores its translation keys.
+/// Hips above a root would lose their travel, so such a bone rests this many metres to the side.
+const SIDESTEP: f64 = 5e-6;
+/// A joint whose keys stay within this many metres of its rest does not travel.
+const STILL: f64 = 1e-4;
 
 /// Where a node went.
 #[derive(Clone, Default)]
@@ -45,6 +50,8 @@ pub(super) struct Model {
     pub outer_size: f64,
     /// The world scale that was taken out of it.
     pub size: f64,
+    /// Its [`SIDESTEP`], if any, along its own axes.
+    sidestep: DVec3,
     /// As it is written.
     pub rest: Transform,
 }
@@ -58,7 +65,7 @@ impl Model {
 
     /// From the node's space to the model's.
     pub fn sizing(&self) -> DAffine3 {
-        DAffine3::from_scale(DVec3::splat(self.size))
+        DAffine3::from_translation(-self.sidestep) * DAffine3::from_scale(DVec3::splat(self.size))
     }
 }
 
@@ -100,7 +107,7 @@ impl Models {
         named.iter().zip(&mut names).for_each(|(&node, name)| models[node].name = name);
         let mut holder_names: HashMap<NodeId, String> = split.into_iter().zip(names).collect();
 
-        let mut mesh_sizes = HashMap::new();
+        let (mut mesh_sizes, travels) = (HashMap::new(), travels(asset, unit));
         for node in hierarchy.order().iter().copied().filter(is_written) {
             let (source, is_skinned) = (&asset.nodes[node], asset.is_skinned(node));
             let parent = hierarchy.parent(node);
@@ -122,6 +129,18 @@ impl Models {
             let (translation, scale) =
                 (source.rest.translation * outer_size, model.resized(source.rest.scale));
             model.rest = Transform { translation, scale, ..source.rest };
+            // Clips in other files may move the bone under a root too.
+            let may_travel = |parent| travels[node] || !hierarchy.parent(parent).is_some_and(is_bone);
+            let is_on_axis = translation.y > 0.0 && translation.with_y(0.0).length() < SIDESTEP / unit / 2.0;
+            if is_on_axis
+                && is_bone(node)
+                && hierarchy.parent(node).is_some_and(|it| is_bone(it) && may_travel(it))
+            {
+                // To alternate sides, so that the steps along a chain do not add up.
+                let side = if hierarchy.depth(node).is_multiple_of(2) { DVec3::X } else { DVec3::NEG_X };
+                model.rest.translation += side * SIDESTEP / unit;
+                model.sidestep = source.rest.rotation.conjugate() * side * SIDESTEP / unit;
+            }
 
             if !(is_holder && is_skinned) {
                 if !scale.abs_diff_eq(source.rest.scale, SCALE_NOISE) {
@@ -143,6 +162,19 @@ impl Models {
         }
         Self { of: models }
     }
+}
+
+/// For each node, whether a clip moves it from its resting place in its parent.
+fn travels(asset: &Asset, unit: f64) -> Vec<bool> {
+    let mut travels = vec![false; asset.nodes.len()];
+    for track in asset.clips.iter().flat_map(|clip| &clip.tracks) {
+        if let Target::Translation(node) = track.target {
+            let mut places = track.values.chunks_exact(3).map(|key| Vec3::from_slice(key).as_dvec3());
+            travels[node] |=
+                places.any(|place| place.distance(asset.nodes[node].rest.translation) > STILL / unit);
+        }
+    }
+    travels
 }
 
 /// A node with no name takes its mesh's.

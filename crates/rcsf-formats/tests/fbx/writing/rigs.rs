@@ -62,6 +62,20 @@ fn clusters_state_where_the_armature_is_in_the_world() {
 }
 
 #[test]
+fn a_bone_that_may_travel_rests_just_off_its_parents_axis() {
+    let mut asset = character();
+    asset.nodes[ARMATURE].kind = NodeKind::Bone;
+    asset.nodes[SPINE].rest.translation = DVec3::Y;
+    asset.nodes[BODY].skin = bind(&mut asset);
+    asset.skins[0] = asset.skins[1].clone();
+    let [hips, spine] = ["Hips", "Spine"].map(|name| bound(&asset, name).translation);
+    assert!((2e-6..1e-5).contains(&hips.x.abs()) && spine.x.abs() < 1e-9);
+    let written = write(&asset);
+    assert_eq!(written.scene().find_node("Spine").unwrap().local_transform.translation.x, 0.0);
+    assert_same_surfaces(&asset, &written.read().asset);
+}
+
+#[test]
 fn uneven_and_mirrored_scales_are_inherited_as_in_gltf() {
     for scale in [DVec3::new(1.0, 2.0, 0.5), DVec3::new(-1.0, 1.0, 1.0)] {
         let mut asset = character();
