@@ -43,10 +43,11 @@ pub(super) const REST_JOINTS: &str = "rcsf_rest_joints";
 /// The axes that may be up, and what each is worth beside 1 for a body that stands along it throughout. AMASS has
 /// +Z, the models +Y, and a camera -Y.
 const UP_AXES: [(Axis, f64); 3] = [(Axis::Z, 0.3), (Axis::Y, 0.2), (Axis::NegY, -0.2)];
-/// What it is worth that the lowest joint stays at the floor, which tells a lying body's axis.
-const ON_THE_FLOOR: f64 = 1.2;
+/// What it is worth that the body stays on the floor. That tells a lying body's axis, but must not outweigh a body
+/// that stands straight along another axis, and happens to do so near the origin.
+const ON_THE_FLOOR: f64 = 0.8;
 /// Metres that the lowest joint may be off the floor.
-const FLOOR_WITHIN: f64 = 0.15;
+const FLOOR_WITHIN: f64 = 0.2;
 /// The up axis is judged on about this many frames.
 const MOMENTS: usize = 64;
 

@@ -77,7 +77,7 @@ fn the_stance_and_the_floor_tell_the_up_axis_and_the_user_overrules_them() {
         ("standing", DVec3::X * FRAC_PI_2, [0.0, 0.0, 0.95], Axis::Z),
         ("standing", DVec3::ZERO, [0.0, 1.18, 0.0], Axis::Y),
         ("centred", DVec3::ZERO, [0.0; 3], Axis::Y),
-        ("lying on its back", DVec3::ZERO, [0.0, 0.3, 0.12], Axis::Z),
+        ("lying on its back", DVec3::Z * 0.8, [0.0, 0.3, 0.12], Axis::Z),
         ("before a camera", DVec3::X * PI, [0.0, 0.2, 4.0], Axis::NegY),
     ];
     for (stance, root, trans, up) in cases {
