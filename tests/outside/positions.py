@@ -31,7 +31,7 @@ def rotation_of(vector):
 
 
 def sample(keys, tick):
-    times, values = np.array([key[0] for key in keys]), np.array([key[1] for key in keys])
+    times, values = np.array([key[0] for key in keys]), np.array([key[1] for key in keys], float)
     for k in range(1, len(values) if values.shape[1] == 4 else 0):
         values[k] *= np.copysign(1, values[k] @ values[k - 1])
     return np.array([np.interp(tick, times, column) for column in values.T])
@@ -130,7 +130,12 @@ class Arrays:
         if isinstance(self.data, np.ndarray):
             return dict(zip(self.names, self.data[frame], strict=True))
         rest, at = self.reference.joints(None), round(frame / FPS * float(self.data["mocap_framerate"]))
-        travel = Z_UP_TO_Y_UP @ (self.data["trans"][at] - self.data["trans"][0])
+        # Travel is scaled to suit the model's mean body, so only its shape is compared.
+        trans, pelvis = self.data["trans"], [self.reference.joints(end)["pelvis"] for end in (0, FRAMES[-1])]
+        scale = np.linalg.norm(pelvis[1] - pelvis[0]) / np.linalg.norm(trans[FRAMES[-1]] - trans[0])
+        if not 0.9 < scale < 1.1:
+            raise ValueError(f"the travel is {scale} times too short")
+        travel = Z_UP_TO_Y_UP @ (trans[at] - trans[0]) * scale
         turns, places = {}, {"pelvis": self.reference.joints(0)["pelvis"] + travel}
         for name, vector in zip(self.names, self.data["poses"][at].reshape(-1, 3), strict=True):
             parent = self.reference.parents[name]

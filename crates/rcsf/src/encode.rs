@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use rcsf_formats::{Capacity, Format, WriteSpace};
-use rcsf_scene::{Axis, Budget, Clip, Code, Error, ErrorKind, Report, Result, Target};
+use rcsf_scene::{Axis, Budget, Clip, Code, Error, ErrorKind, Report, Result, Target, Track};
 
 use crate::{Asset, Output};
 
 const MESHES_LOST: Code = Code::lost("meshes-not-held");
 const CLIPS_LOST: Code = Code::lost("clips-not-held");
 const MORPH_KEYS_LOST: Code = Code::lost("morph-keys-not-held");
+const MORPHS_LEFT_OUT: Code = Code::lost("collada-morphs-left-out");
 const SPACE_FIXED: Code = Code::warning("space-fixed");
 
 /// What goes into a file, and in which space.
@@ -28,6 +29,8 @@ pub struct EncodeOptions {
     pub split_clips: bool,
     /// Writes an `.npy` as HumanML3D has it, with 22 joints at 20 frames a second, and not with SMPL's 24.
     pub humanml3d: bool,
+    /// Writes morph targets into COLLADA, which Blender reads and Assimp refuses.
+    pub collada_morphs: bool,
 }
 
 impl Asset {
@@ -60,6 +63,10 @@ impl Asset {
             false => vec![(name.to_owned(), self.clips_for(scene.clips.len(), capacity, &mut report)?)],
         };
         output.report.absorb(report, name);
+        if Format::of(name) == Some(Format::Vrma) {
+            // They came with the conversion to VRM's skeleton, and an animation has no licence fields.
+            output.report.retain(|finding| finding.code != "vrm-terms");
+        }
 
         let is_whole = parts[0].1.len() == scene.clips.len();
         let clips = if is_whole { Vec::new() } else { std::mem::take(&mut scene.to_mut().clips) };
@@ -91,21 +98,28 @@ impl Asset {
         if !capacity.meshes && !options.no_mesh && !self.scene.meshes.is_empty() {
             report.add(MESHES_LOST, "the format holds no meshes or materials");
         }
+        let format = Format::of(name);
+        let has_morphs = self.scene.meshes.iter().any(|mesh| mesh.morph_count() > 0);
+        if format == Some(Format::Dae) && has_morphs && !options.collada_morphs && !options.no_mesh {
+            report.add(MORPHS_LEFT_OUT, "its morph targets are left out, since Assimp refuses COLLADA that has any; --collada-morphs keeps them for Blender");
+            return Ok(Cow::Owned(self.scene.without_morphs()));
+        }
+        let is_of_face =
+            |track: &Track| track.target.is_facial() || matches!(track.target, Target::MorphWeights(_));
+        let drops_faces =
+            (options.no_mesh && capacity.meshes) || matches!(format, Some(Format::Npz | Format::Npy));
+        if drops_faces && self.scene.clips.iter().flat_map(|clip| &clip.tracks).any(is_of_face) {
+            report.add(
+                MORPH_KEYS_LOST,
+                "its clips animate morph targets or expressions, and the file has no face for them",
+            );
+        }
         if !(options.no_mesh && capacity.meshes) {
             return Ok(Cow::Borrowed(&self.scene));
         }
-        if Format::of(name) == Some(Format::Vrm) {
+        if format == Some(Format::Vrm) {
             let error = Error::new(ErrorKind::InvalidOption, "a VRM is an avatar, and needs its meshes");
             return Err(error.with_remedy("End the output's name with .vrma for its clips alone"));
-        }
-        if self
-            .scene
-            .clips
-            .iter()
-            .flat_map(|clip| &clip.tracks)
-            .any(|track| matches!(track.target, Target::MorphWeights(_)))
-        {
-            report.add(MORPH_KEYS_LOST, "its clips animate morph targets, which go with the meshes");
         }
         self.scene.without_meshes(budget).map(Cow::Owned)
     }

@@ -105,6 +105,9 @@ pub struct Encoding {
     /// Write an .npy as HumanML3D's 22 joints at 20 frames a second, and not as SMPL's 24
     #[arg(long)]
     pub humanml3d: bool,
+    /// Write morph targets into COLLADA: Blender reads them, and Assimp refuses the file
+    #[arg(long)]
+    pub collada_morphs: bool,
 }
 
 impl Encoding {
@@ -112,7 +115,8 @@ impl Encoding {
         let mut options = EncodeOptions::default();
         (options.no_mesh, options.split_clips, options.humanml3d) =
             (self.no_mesh, self.split_clips, self.humanml3d);
-        (options.unit, options.up) = (self.out_unit, self.out_up);
+        (options.unit, options.up, options.collada_morphs) =
+            (self.out_unit, self.out_up, self.collada_morphs);
         options
     }
 }

@@ -204,3 +204,30 @@ fn joint_positions_come_back_on_rigid_bones() {
         }
     }
 }
+
+#[test]
+fn collada_has_morph_targets_only_on_request() {
+    let mut model = character();
+    for vertices in
+        model.scene.meshes[0].primitives.iter_mut().map(|part| std::sync::Arc::make_mut(&mut part.vertices))
+    {
+        let positions = vec![glam::Vec3::Z; vertices.positions.len()];
+        vertices.morphs.push(rcsf_scene::Morph { positions, ..Default::default() });
+    }
+    let (asset, mut options) = (model.load(), EncodeOptions::default());
+    for wanted in [false, true] {
+        options.collada_morphs = wanted;
+        assert_eq!(
+            Measured::of(&through(&asset, "dae", &options)).0.meshes[0].morph_count(),
+            usize::from(wanted)
+        );
+        assert_eq!(
+            asset
+                .encode_with("a.dae", &options, &Budget::default())
+                .unwrap()
+                .report
+                .has("collada-morphs-left-out"),
+            !wanted
+        );
+    }
+}
