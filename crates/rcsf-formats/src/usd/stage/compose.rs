@@ -227,8 +227,9 @@ impl<'a, 'f, 'b> Composer<'a, 'f, 'b> {
         }
         target.renaming =
             Some(Rc::new(Renaming { from: path, to: from.path.clone(), keeps_others: is_internal }));
-        (target.arc, target.retime) =
-            (arc, if is_internal { site.retime.after(link.retime) } else { self.retime(site, link) });
+        // Within one stack, the target's sites have their layers' offsets already.
+        let own = if is_internal { Site { retime: Retime::default(), ..*site } } else { *site };
+        (target.arc, target.retime) = (arc, self.retime(&own, link));
         Ok(Some(target))
     }
 
