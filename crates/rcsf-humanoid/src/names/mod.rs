@@ -109,7 +109,7 @@ impl Names {
     /// Reads the names of the nodes for which `is_bone` holds.
     pub fn read(asset: &Asset, is_bone: &[bool]) -> Self {
         let dictionary = Dictionary::new();
-        let readable = |&node: &NodeId| is_bone[node] && asset.nodes[node].name.len() <= LONGEST_NAME;
+        let readable = |&node: &NodeId| is_bone[node] && own_part(asset, node).len() <= LONGEST_NAME;
         let mut names: Vec<_> =
             asset.node_ids().filter(readable).map(|n| (n, tokens(&asset.nodes[n].name))).collect();
         let helpers = strip_deform_marks(&mut names);
@@ -128,6 +128,9 @@ impl Names {
             if !is_helper {
                 by_key.entry(name.concat()).or_default().push(*node);
             }
+        }
+        for node in asset.node_ids().filter(|&node| is_tip_segment(asset, node)) {
+            read.meanings[node].words.retain(|&word| word != Word::Tip);
         }
         let has_prefix =
             |prefix: &str| names.iter().any(|(node, _)| asset.nodes[*node].name.starts_with(prefix));
@@ -155,6 +158,22 @@ fn strip_deform_marks(names: &mut [(NodeId, Vec<String>)]) -> Vec<bool> {
         has_marks && name.drain(..usize::from(is_marked(name))).count() == 0
     };
     names.iter_mut().map(strip).collect()
+}
+
+/// A node's name without the path of its ancestors, which can be long in USD.
+fn own_part(asset: &Asset, node: NodeId) -> &str {
+    asset.nodes[node].name.rsplit('/').find(|part| !part.is_empty()).unwrap_or_default()
+}
+
+/// Pixar's fingers go `Mid`, `Tip`, `End`, so there a `Tip` is the last bone and not its end.
+/// The leaf that Blender adds to a true tip repeats the word, as in `IndexTip_end`.
+fn is_tip_segment(asset: &Asset, node: NodeId) -> bool {
+    let says = |node: NodeId, word: &str| {
+        let name = own_part(asset, node);
+        name.len() <= LONGEST_NAME && tokens(name).iter().any(|token| token == word)
+    };
+    let is_end = |&child: &NodeId| says(child, "end") && !says(child, "tip");
+    says(node, "tip") && asset.nodes[node].children.iter().any(is_end)
 }
 
 /// A table's name as [`tokens`] run together would give it.
