@@ -69,7 +69,7 @@ class Assimp:
         return world
 
     def joints(self, frame):
-        return {name: matrix[:3, 3] for name, matrix in self.world(frame).items()}
+        return {name.split("/")[-1]: matrix[:3, 3] for name, matrix in self.world(frame).items() if name}
 
     def skin_joints(self):
         return {bone["name"] for mesh in self.scene["meshes"] for bone in mesh.get("bones", [])}

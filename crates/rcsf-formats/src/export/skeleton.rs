@@ -1,6 +1,5 @@
 //! An Asset's skeleton alone, for the formats that hold nothing else or keep it apart from the scene.
 
-use glam::DAffine3;
 use rcsf_scene::{Asset, Error, ErrorKind, Hierarchy, NodeId, NodeKind, Result};
 
 /// Joints, and the plain nodes between them. The nodes above them are not listed, and must go into the top joints.
@@ -45,14 +44,5 @@ impl Skeleton {
             return Err(error.with_remedy("End the output's name with .glb"));
         }
         Ok(skeleton)
-    }
-
-    /// Each joint's matrix in its parent, from every node's world matrix. A top joint's is its world matrix.
-    pub fn locals<'a>(&'a self, world: &'a [DAffine3]) -> impl Iterator<Item = DAffine3> + 'a {
-        self.nodes.iter().zip(&self.parents).map(|(&node, parent)| {
-            let local =
-                parent.map_or(world[node], |parent| world[self.nodes[parent]].inverse() * world[node]);
-            if local.is_finite() { local } else { DAffine3::IDENTITY }
-        })
     }
 }
