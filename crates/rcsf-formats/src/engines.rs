@@ -60,7 +60,7 @@ fn unity_meta(asset: &Asset, table: &Standard, stem: &str, up: Axis) -> Result<S
         "fileFormatVersion: 2\nguid: {:032x}\nModelImporter:\n  serializedVersion: 20200\n  meshes:\n    globalScale: 1\n    \
          useFileUnits: 1\n    useFileScale: 1\n    preserveHierarchy: 1\n    importBlendShapes: 1\n  importAnimation: 1\n  \
          humanDescription:\n    serializedVersion: 3\n    human:\n",
-        guid(stem)
+        guid(stem, asset)
     );
     let human = table.joints.iter().filter_map(|joint| Some((joint, *joints.get(joint.name.as_str())?)));
     for (joint, _) in human.clone() {
@@ -105,9 +105,19 @@ fn unity_meta(asset: &Asset, table: &Standard, stem: &str, up: Axis) -> Result<S
     Ok(text)
 }
 
-/// The same for the same name, so that writing a file again keeps a project's references to it. This is FNV-1a.
-fn guid(name: &str) -> u128 {
+/// The same for the same file of the same body, and otherwise different. This is FNV-1a.
+fn guid(name: &str, asset: &Asset) -> u128 {
     const START: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
     const PRIME: u128 = (1 << 88) + 0x13b;
-    name.bytes().fold(START, |hash, byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME))
+    let offsets = asset.nodes.iter().flat_map(|node| node.rest.translation.as_vec3().to_array());
+    name.bytes()
+        .chain(offsets.flat_map(f32::to_le_bytes))
+        .fold(START, |hash, byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME))
+}
+
+/// A new `.meta` with the GUID of the one that it replaces, by which a Unity project refers to the model.
+pub fn with_guid_of(new: &[u8], old: &[u8]) -> Option<Vec<u8>> {
+    let (new, old) = (String::from_utf8_lossy(new), String::from_utf8_lossy(old));
+    let guid = |text: &str| text.lines().find(|line| line.starts_with("guid: ")).map(String::from);
+    Some(new.replacen(&guid(&new)?, &guid(&old)?, 1).into_bytes())
 }

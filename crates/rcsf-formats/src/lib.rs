@@ -20,7 +20,7 @@ mod usd;
 mod vrma;
 mod x3d;
 
-pub use engines::engine_file;
+pub use engines::{engine_file, with_guid_of};
 pub use export::file_label;
 pub use files::{NoSideFiles, OutputFile, ReadOptions, Resolver, WriteSpace};
 pub use format::{Capacity, Format};

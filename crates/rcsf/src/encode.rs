@@ -57,6 +57,12 @@ impl Asset {
         let (capacity, mut report) = (Format::capacity(name)?, Report::default());
         let space = self.space_for(capacity, options, &mut report)?;
         let mut scene = self.scene_for(name, capacity, options, budget, &mut report)?;
+        // Animation files of a retarget are for its new clips.
+        let own = scene.clips.len().saturating_sub(self.clip_reports.len());
+        if own > 0 && !self.clip_reports.is_empty() && (options.no_mesh || options.split_clips) {
+            report.add(CLIPS_LOST, format!("the {own} clips that the character came with are left out"));
+            scene.to_mut().clips.drain(..own);
+        }
         output.is_split = options.split_clips && capacity.clips > 0 && !scene.clips.is_empty();
         let parts = match output.is_split {
             true => split(name, &scene.clips),
@@ -121,7 +127,12 @@ impl Asset {
             let error = Error::new(ErrorKind::InvalidOption, "a VRM is an avatar, and needs its meshes");
             return Err(error.with_remedy("End the output's name with .vrma for its clips alone"));
         }
-        self.scene.without_meshes(budget).map(Cow::Owned)
+        let bare = self.scene.without_meshes(budget)?;
+        if bare.nodes.is_empty() {
+            let error = Error::new(ErrorKind::InvalidOption, "the input has nothing but meshes");
+            return Err(error.with_remedy("Leave out --no-mesh"));
+        }
+        Ok(Cow::Owned(bare))
     }
 
     /// The format's own unit and up axis, else the user's, the format's usual one, or the standard's or the input's.
@@ -169,7 +180,11 @@ impl Asset {
                 .with_remedy("Pick one with --clip, or add --split-clips for a file each"));
         }
         if kept < all {
-            report.add(CLIPS_LOST, format!("the format has no room for {} of its {all} clips", all - kept));
+            let hint = if kept == 0 { "; an .amc holds one" } else { "" };
+            report.add(
+                CLIPS_LOST,
+                format!("the format has no room for {} of its {all} clips{hint}", all - kept),
+            );
         }
         Ok(all - kept..all)
     }

@@ -1,5 +1,6 @@
 //! From an [`Asset`] to files. An output is written whole or not at all, and never replaces an input.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
@@ -93,20 +94,35 @@ impl Output {
         let path = path.as_ref();
         let mut paths: Vec<PathBuf> = self.files.iter().map(|file| path.with_file_name(&file.name)).collect();
         paths.iter_mut().take(usize::from(!self.is_split)).for_each(|main| *main = path.to_owned());
-        paths.iter().try_for_each(|path| options.check_against(path, &self.inputs))?;
+        let mut files: Vec<(Cow<'_, [u8]>, &PathBuf)> = Vec::new();
+        for (index, (file, path)) in self.files.iter().zip(&paths).enumerate() {
+            // Two formats of one character share their textures.
+            let is_as_long =
+                |found: std::fs::Metadata| found.is_file() && found.len() == file.bytes.len() as u64;
+            if index > 0
+                && path.metadata().is_ok_and(is_as_long)
+                && std::fs::read(path).is_ok_and(|old| old == file.bytes)
+            {
+                continue;
+            }
+            options.check_against(path, &self.inputs)?;
+            let old_meta = file.name.ends_with(".meta").then(|| std::fs::read(path).ok()).flatten();
+            let kept = old_meta.and_then(|old| rcsf_formats::with_guid_of(&file.bytes, &old));
+            files.push((kept.map_or(Cow::Borrowed(&file.bytes[..]), Cow::Owned), path));
+        }
 
         let folder = parent_folder(path);
         std::fs::create_dir_all(folder).map_err(|error| io_error(&error, "made", folder))?;
-        let stage = |(file, path): (&OutputFile, &PathBuf)| {
+        let stage = |(bytes, path): &(Cow<'_, [u8]>, &PathBuf)| {
             // Made as any other file is, so that it gets the user's usual permissions.
             let create = |temporary: &Path| std::fs::File::create_new(temporary);
             let staged = tempfile::Builder::new().prefix(".rcsf-").make_in(folder, create);
-            let written = staged.and_then(|mut staged| staged.write_all(&file.bytes).map(|()| staged));
+            let written = staged.and_then(|mut staged| staged.write_all(bytes).map(|()| staged));
             written.map_err(|error| io_error(&error, "written", path))
         };
-        let staged = self.files.iter().zip(&paths).map(stage).collect::<Result<Vec<_>>>()?;
+        let staged = files.iter().map(stage).collect::<Result<Vec<_>>>()?;
         // The main file comes last, so that it never names a side file that is not there.
-        for (staged, path) in staged.into_iter().zip(&paths).rev() {
+        for (staged, (_, path)) in staged.into_iter().zip(&files).rev() {
             let persisted = if options.force { staged.persist(path) } else { staged.persist_noclobber(path) };
             persisted.map_err(|failure| io_error(&failure.error, "written", path))?;
         }

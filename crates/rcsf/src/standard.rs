@@ -66,6 +66,12 @@ impl Standard {
             table.joints.iter().filter(|joint| names.contains(joint.name.as_str())).count()
         };
         let fits = |table: &rcsf_skeleton::Standard| match &table.declares {
+            // An animation has the humanoid table and nothing else of an avatar.
+            Some(_)
+                if (character.format, Format::of(file_name)) == (Some(Format::Vrma), Some(Format::Vrm)) =>
+            {
+                false
+            }
             Some(declares) => scene.declared_map.as_ref().is_some_and(|map| map.standard == *declares),
             None => found(table) == table.joints.len(),
         };

@@ -1,13 +1,17 @@
 //! A clip as evenly spaced frames, for the formats that have no times of their own for each key.
 
+use std::collections::BTreeMap;
+
 use rcsf_scene::{Asset, Budget, Clip, Interpolation, Limit, Pose, Result, Target, Track};
 
 /// Frames a second for a clip of one key.
 const USUAL_RATE: f64 = 30.0;
 /// Rates that keys are looked for on, when they are not evenly spaced.
 const COMMON_RATES: [f64; 7] = [30.0, 24.0, 25.0, 60.0, 50.0, 100.0, 120.0];
-/// For keys that lie on none of them.
-const FINE_RATE: f64 = 60.0;
+/// For keys that lie on none of them: the second if they are denser than the first.
+const FINE_RATES: [f64; 2] = [60.0, 120.0];
+/// A frame counts as a body's worth of keys at least, so that a tiny file cannot ask for weeks of them.
+const FEWEST_KEYS: usize = 64;
 /// A key within this share of a frame lies on it. Times are stored in single precision.
 const ON_FRAME: f64 = 0.02;
 /// Keys this few a second were placed by hand, and need frames between them for formats that interpolate otherwise.
@@ -30,23 +34,38 @@ impl Frames {
     pub fn of(clip: &Clip, values: usize, budget: &Budget) -> Result<Self> {
         let (start, end) = clip.span();
         let (start, seconds) = (f64::from(start), f64::from(end) - f64::from(start));
-        let longest = clip.tracks.iter().max_by_key(|track| track.times.len());
-        let holds_keys = |rate: &f64| {
+        let holds = |times: &[f32], rate: f64| {
             let on_frame =
                 |&time: &f32| ((f64::from(time) - start) * rate + ON_FRAME).rem_euclid(1.0) < 2.0 * ON_FRAME;
-            on_frame(&end) && longest.is_some_and(|track| track.times.iter().all(on_frame))
+            on_frame(&end) && times.iter().all(on_frame)
         };
-        let own = longest
-            .map(|track| (track.times.len() - 1) as f64 / seconds)
-            .filter(|&rate| rate > SLOWEST_RATE && rate.is_finite());
-        let whole = own.map(f64::round);
-        let candidates = whole.into_iter().chain(own).chain(COMMON_RATES).filter(|_| seconds > 0.0);
-        let rate = candidates.into_iter().find(holds_keys).unwrap_or(if seconds > 0.0 {
-            FINE_RATE
-        } else {
-            USUAL_RATE
-        });
-        Self::at_rate(clip, rate, values, budget)
+        let mean_rate = |times: &[f32]| (times.len() - 1) as f64 / seconds;
+        let even_rate = |times: &[f32]| {
+            let mean = Some(mean_rate(times)).filter(|&rate| rate > SLOWEST_RATE)?;
+            [mean.round(), mean].into_iter().find(|&rate| holds(times, rate))
+        };
+        let Some(longest) = clip
+            .tracks
+            .iter()
+            .map(|track| &*track.times)
+            .max_by_key(|times| times.len())
+            .filter(|_| seconds > 0.0)
+        else {
+            return Self::at_rate(clip, USUAL_RATE, values, budget);
+        };
+        // A change of skeleton adds keys between the frames of a few tracks, and most keep the capture's.
+        let mut lengths: BTreeMap<usize, (usize, &[f32])> = BTreeMap::new();
+        for times in clip.tracks.iter().map(|track| &*track.times).filter(|times| times.len() > 2) {
+            lengths.entry(times.len()).or_insert((0, times)).0 += 1;
+        }
+        let commonest =
+            lengths.into_values().filter(|&(tracks, _)| tracks > 1).max_by_key(|&(tracks, _)| tracks);
+        let rate =
+            commonest.and_then(|(_, times)| even_rate(times).filter(|_| longest.len() < 2 * times.len() - 1));
+        let rate =
+            even_rate(longest).or(rate).or(COMMON_RATES.into_iter().find(|&rate| holds(longest, rate)));
+        let fine = FINE_RATES[usize::from(mean_rate(longest) > FINE_RATES[0])];
+        Self::at_rate(clip, rate.unwrap_or(fine), values, budget)
     }
 
     /// Frames at a rate that the format fixes. The last is at or just after the clip's end.
@@ -54,7 +73,7 @@ impl Frames {
         let (start, end) = clip.span();
         let count = ((f64::from(end) - f64::from(start)) * rate - ON_FRAME).ceil().max(0.0) + 1.0;
         // A key has up to four numbers.
-        budget.check(Limit::Keys, (count * values.div_ceil(4).max(1) as f64) as u64)?;
+        budget.check(Limit::Keys, (count * values.div_ceil(4).max(FEWEST_KEYS) as f64) as u64)?;
         Ok(Self { start: f64::from(start), rate, count: count as usize })
     }
 

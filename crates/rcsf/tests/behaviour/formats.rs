@@ -231,3 +231,23 @@ fn collada_has_morph_targets_only_on_request() {
         );
     }
 }
+
+#[test]
+fn a_capture_keeps_its_rate_when_one_track_has_a_key_more() {
+    let mut model =
+        Toy::new().playing(probe().keyed_at((0..=120).map(|frame| f64::from(frame) / 120.0))).build();
+    let track = &mut model.scene.clips[0].tracks[0];
+    let width = track.width();
+    track.times = [0.0, 0.003].into_iter().chain(track.times[1..].iter().copied()).collect();
+    track.values.splice(..0, track.values[..width].to_vec());
+    let back = through(&model.load(), "bvh", &EncodeOptions::default());
+    assert_eq!(Measured::of(&back).0.clips[0].frame_count(), 121);
+}
+
+#[test]
+fn two_keys_a_month_apart_are_not_written_as_frames() {
+    let mut model = Toy::new().playing(probe().keyed_at([0.0, 1.0])).build();
+    model.scene.clips[0].tracks.iter_mut().for_each(|track| track.times = [0.0, 2.6e6].into());
+    let outcome = model.load().encode("long.bvh", &Budget::default());
+    assert_refused(outcome, rcsf::ErrorKind::OverBudget, &["keys"]);
+}

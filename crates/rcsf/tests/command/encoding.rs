@@ -102,3 +102,43 @@ fn godot_gets_a_bone_map() {
     assert!(map.contains("bone_map/Jaw = &\"\"\n"));
     assert_eq!(map.matches("bone_map/").count(), 56);
 }
+
+#[test]
+fn animation_files_of_a_retarget_are_for_the_new_clip() {
+    let desk = with_two_clips();
+    desk.done("retarget walk.bvh --onto two.glb --no-mesh -o bare.glb").says(&["[clips-not-held]"]);
+    assert_eq!(each(&desk.inspect("bare.glb")["clips"], "name"), ["walk 3"]);
+    desk.done("retarget walk.bvh --onto two.glb --split-clips -o new.bvh");
+    desk.holds_only(&["bare.glb", "new_walk_3.bvh", "two.glb", "walk.bvh"]);
+}
+
+#[test]
+fn writing_again_keeps_unity_s_guid_and_another_body_gets_its_own() {
+    let desk = Desk::new();
+    let guid = |name: &str| text(&desk, name).lines().nth(1).unwrap().to_owned();
+    desk.done("convert mannequin --to unity -o a/hero.fbx");
+    desk.done("convert mannequin --unit 0.5 --to unity -o b/hero.fbx");
+    let first = guid("a/hero.fbx.meta");
+    assert_ne!(first, guid("b/hero.fbx.meta"));
+    desk.done("convert mannequin --unit 0.5 --to unity -o a/hero.fbx --force");
+    assert_eq!(first, guid("a/hero.fbx.meta"));
+}
+
+#[test]
+fn two_formats_share_a_side_file_only_if_it_is_the_same() {
+    let desk = Desk::new();
+    desk.done("convert mannequin --to godot -o hero.glb");
+    desk.done("convert mannequin --to godot -o hero.fbx");
+    desk.refused(
+        "convert mannequin --to godot --lod mobile -o hero.dae",
+        "would-overwrite",
+        "hero.bone_map.tres",
+    );
+}
+
+#[test]
+fn an_animation_becomes_an_avatar_with_no_flag() {
+    let desk = Desk::new();
+    desk.done("convert walk.bvh -o walk.vrma");
+    desk.done("convert walk.vrma -o walk.vrm");
+}

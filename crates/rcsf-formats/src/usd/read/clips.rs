@@ -57,10 +57,10 @@ pub(super) fn add(
 
 /// Tracks in groups that share their times, in the stage's seconds. A group with no times holds one value.
 #[derive(Default)]
-struct Curves(Vec<(Vec<f64>, Vec<Keys>)>);
+struct Curves(Vec<(Vec<f64>, Vec<CurveValues>)>);
 
 /// What one curve animates, and its numbers.
-type Keys = (Target, Vec<f32>);
+type CurveValues = (Target, Vec<f32>);
 
 /// Every time at which one of the attributes has a sample.
 fn sample_times<'a>(attributes: impl Iterator<Item = Attribute<'a>>, job: &mut Job<'_>) -> Result<Vec<f64>> {
