@@ -228,3 +228,14 @@ fn a_wrist_is_not_wrung_by_an_arm_that_is_turned_far() {
     assert!(turned > 42.0, "the forearm is turned by {turned} degrees");
     assert_under(bent, 38.0, "the added bend");
 }
+
+#[test]
+fn a_guard_by_the_face_is_not_lifted_to_a_head_that_sits_much_higher() {
+    let source = Toy::new().playing(held(reaching(dvec3(0.06, 1.62, 0.135), -Y, Y, -Z)));
+    let lift = |neck: f64| {
+        let [plain, corrected] = without_and_with(&source, &other_rig().stretched("Head", neck), false);
+        corrected.end().position("LeftHand").y - plain.end().position("LeftHand").y
+    };
+    assert!(lift(2.0) > 0.03, "a head a little higher is still touched: {}", lift(2.0));
+    assert_under(lift(3.6).abs(), 0.02, "the hand's lift");
+}

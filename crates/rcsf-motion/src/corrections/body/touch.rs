@@ -20,7 +20,8 @@ const DOUBT: f32 = 0.06;
 const HOVER: f32 = 0.04;
 /// A hand is not sent to a place that is this far out of its reach, and surely is up to the second figure.
 const OUT_OF_REACH: [f32; 2] = [0.45, 0.15];
-/// A hand that would have to come this far in was only near a huge head or belly. Up to the second figure it touched.
+/// A hand that would have to come this far in, or go this far along the surface, was only near a huge head or belly.
+/// Up to the second figure it touched.
 const ONLY_NEAR: [f32; 2] = [0.4, 0.25];
 
 /// A move that one of the target's hands is asked to make.
@@ -111,7 +112,7 @@ impl Pair {
         // A hand that is about over the right spot is not slid along the body for the sake of a guess.
         let shift = shift - shift.reject_from_normalized(normal).clamp_length_max(2.0 * self.doubt());
         let reaches = ramp((arm.wrist + shift).distance(arm.shoulder) - 1.0, OUT_OF_REACH);
-        let is_meant = ramp(-shift.dot(normal), ONLY_NEAR);
+        let is_meant = ramp(shift.reject_from_normalized(normal).length().max(-shift.dot(normal)), ONLY_NEAR);
         Some((ramp(gap.width, TOUCHING) * rests * held_up * reaches * is_meant, shift))
     }
 }
