@@ -24,7 +24,7 @@ impl KnownRig {
     pub const ALL: &[KnownRig] = known_rigs! {
         "mixamo" "ue4" "ue5" "vrm" "vrm0" "unity" "godot" "character-creator" "biped" "rigify" "makehuman"
         "genesis8" "genesis9" "mmd" "smpl" "smplx" "hanim" "asf" "cmu-bvh" "biovision" "xsens" "lafan1"
-        "bandai-namco" "poser" "humanik"
+        "bandai-namco" "poser" "humanik" "bento"
     };
 
     /// What the rig's own tools put before every name, where that alone tells it from similar rigs.

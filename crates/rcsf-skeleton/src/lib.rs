@@ -4,6 +4,7 @@
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
 mod axes;
+pub mod bento;
 mod face;
 mod joint;
 mod known;

@@ -11,6 +11,7 @@ use rcsf_scene::{Axis, Placement};
 use serde::{Deserialize, Serialize};
 
 use crate::Joint;
+use crate::bento::Platform;
 pub use table::toml_string;
 
 /// One skeleton that characters can be converted to.
@@ -46,6 +47,8 @@ pub struct Standard {
     pub influences: Option<usize>,
     /// The standard in whose words its files carry a humanoid table: `vrm` or `vrm0`.
     pub declares: Option<String>,
+    /// What wears it, if it is Bento. Its rows are then the stock skeleton's.
+    pub worn_in: Option<Platform>,
     /// Each after its parent.
     pub joints: Vec<StandardJoint>,
 }

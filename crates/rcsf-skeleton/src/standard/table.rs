@@ -8,6 +8,7 @@ use rcsf_scene::{Error, ErrorKind, Result, SourceSpace, rotation_angle};
 use serde::{Deserialize, Serialize};
 
 use super::{Axes, JointKind, Standard, StandardJoint};
+use crate::bento::Platform;
 use crate::{Joint, Part};
 
 /// The version of the format that is written, and the newest that is read.
@@ -42,6 +43,7 @@ struct Head {
     body_model: bool,
     influences: Option<std::num::NonZeroUsize>,
     declares: Option<String>,
+    worn_in: Option<Platform>,
     #[serde(skip_serializing)]
     joints: toml::Table,
 }
@@ -117,8 +119,12 @@ impl Standard {
             body_model: head.body_model,
             influences: head.influences.map(usize::from),
             declares: head.declares,
-            joints: Vec::new(),
+            worn_in: head.worn_in,
+            joints: head.worn_in.map(Platform::rows).unwrap_or_default(),
         };
+        if head.worn_in.is_some() && !head.joints.is_empty() {
+            return Err(invalid("with `worn_in`, its joints are Bento's, and it lists none"));
+        }
         let mut rows = HashMap::new();
         for (name, row) in head.joints.into_iter().take(MOST_JOINTS + 1) {
             let joint =
@@ -210,13 +216,14 @@ impl Standard {
             body_model: self.body_model,
             influences: self.influences.and_then(std::num::NonZeroUsize::new),
             declares: self.declares.clone(),
+            worn_in: self.worn_in,
             joints: toml::Table::new(),
         };
         let mut text = toml::to_string(&head).unwrap_or_default() + "\n[joints]\n";
         let (mut names, mut taken) = (Vec::<String>::new(), HashSet::from([String::new()]));
-        for (index, joint) in
-            self.joints.iter().take_while(|joint| !self.grammar || joint.role.is_none()).enumerate()
-        {
+        let is_listed =
+            |joint: &&StandardJoint| self.worn_in.is_none() && (!self.grammar || joint.role.is_none());
+        for (index, joint) in self.joints.iter().take_while(is_listed).enumerate() {
             let numbered = (index..).map(|number| format!("{}#{number}", joint.name));
             let mut candidates = std::iter::once(joint.name.clone()).chain(numbered);
             names.push(candidates.find(|name| taken.insert(name.clone())).unwrap_or_default());
