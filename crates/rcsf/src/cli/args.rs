@@ -5,7 +5,9 @@ use std::slice::from_ref;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use rcsf::{Axis, EncodeOptions, Joint, Limit, PreviewOptions, RootMotion};
+use rcsf::{Axis, Limit, RootMotion};
+
+use crate::encoding::Encoding;
 
 /// Recognises any humanoid rig, retargets motion onto it and converts it between standards, with no set-up.
 #[derive(Parser)]
@@ -43,7 +45,7 @@ pub enum Command {
     /// Measure what B keeps of A's joints and motion
     Compare(crate::compare::Compare),
     /// Draw files side by side, as a PNG contact sheet or a GIF
-    Preview(Preview),
+    Preview(crate::preview::Preview),
 }
 
 impl Command {
@@ -88,40 +90,6 @@ pub struct Reading {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "What is written")]
-pub struct Encoding {
-    /// Write the skeleton and the clips alone
-    #[arg(long)]
-    pub no_mesh: bool,
-    /// Write NAME_CLIP.EXT for each clip
-    #[arg(long)]
-    pub split_clips: bool,
-    /// The output's unit, where its format does not fix one [default: the standard's or the input's; cm for FBX]
-    #[arg(long, value_name = "UNIT", value_parser = unit)]
-    pub out_unit: Option<f64>,
-    /// The output's up axis, y or z, likewise
-    #[arg(long, value_name = "AXIS")]
-    pub out_up: Option<Axis>,
-    /// Write an .npy as HumanML3D's 22 joints at 20 frames a second, and not as SMPL's 24
-    #[arg(long)]
-    pub humanml3d: bool,
-    /// Write morph targets into COLLADA: Blender reads them, and Assimp refuses the file
-    #[arg(long)]
-    pub collada_morphs: bool,
-}
-
-impl Encoding {
-    pub fn options(&self) -> EncodeOptions {
-        let mut options = EncodeOptions::default();
-        (options.no_mesh, options.split_clips, options.humanml3d) =
-            (self.no_mesh, self.split_clips, self.humanml3d);
-        (options.unit, options.up, options.collada_morphs) =
-            (self.out_unit, self.out_up, self.collada_morphs);
-        options
-    }
-}
-
-#[derive(Args)]
 pub struct Inspect {
     /// A character or a motion
     pub file: PathBuf,
@@ -140,7 +108,8 @@ pub struct Retarget {
     /// The character's file; or `mannequin`, or a standard's name, for the built-in body
     #[arg(long, value_name = "CHARACTER")]
     pub onto: PathBuf,
-    /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .bvh, .vrma, .amc, .asf, .npz or .npy
+    /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .llmesh, .bvh, .vrma, .anim, .amc, .asf,
+    /// .npz or .npy
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Take only the clip of this name; may be repeated
@@ -207,7 +176,8 @@ pub struct Corrections {
 pub struct Convert {
     /// Any file that rcsf reads, or `mannequin`
     pub input: PathBuf,
-    /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .bvh, .vrma, .amc, .asf, .npz or .npy
+    /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .llmesh, .bvh, .vrma, .anim, .amc, .asf,
+    /// .npz or .npy
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Keep only the clip of this name; may be repeated
@@ -217,50 +187,6 @@ pub struct Convert {
     pub converting: crate::converting::Converting,
     #[command(flatten)]
     pub encoding: Encoding,
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-// Here --skeleton draws the joints.
-#[derive(Args)]
-#[command(mut_arg("asf", |arg| arg.long("asf")))]
-pub struct Preview {
-    /// Any files that rcsf reads, folders of them, or `mannequin`
-    #[arg(required = true)]
-    pub file: Vec<PathBuf>,
-    /// The picture to write: .png or .gif
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// The clip to show [default: each file's last]
-    #[arg(long, value_name = "NAME")]
-    pub clip: Option<String>,
-    /// Show the rest pose from four sides
-    #[arg(long, conflicts_with = "clip")]
-    pub rest: bool,
-    /// The height of one view in pixels
-    #[arg(long, value_name = "PIXELS", default_value_t = PreviewOptions::default().size)]
-    pub size: u32,
-    /// How many evenly spaced moments a sheet shows [default: 6]
-    #[arg(long, value_name = "N")]
-    pub frames: Option<usize>,
-    /// A sheet's exact moments, or a GIF's start and end, with commas between
-    #[arg(long, value_name = "SECONDS", value_delimiter = ',', conflicts_with = "frames")]
-    pub times: Vec<f32>,
-    /// A GIF's frames a second
-    #[arg(long, default_value_t = PreviewOptions::default().fps)]
-    pub fps: f32,
-    /// How far the camera stands round from the body's front, towards its left
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, default_value_t = PreviewOptions::default().yaw)]
-    pub yaw: f64,
-    /// How far the camera looks down
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, default_value_t = PreviewOptions::default().pitch)]
-    pub pitch: f64,
-    /// Draw the joints over a mesh too
-    #[arg(long)]
-    pub skeleton: bool,
-    /// Show one RCSF joint close up, such as LeftHand
-    #[arg(long, value_name = "JOINT")]
-    pub focus: Option<Joint>,
     #[command(flatten)]
     pub reading: Reading,
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use rcsf::{
-    Asset, Axis, Budget, Companion, Format, LoadOptions, Output, PreviewOptions, Report, Result,
-    RetargetOptions, SaveOptions, Standard,
+    Asset, Axis, Budget, Companion, Format, LoadOptions, Output, Report, Result, RetargetOptions,
+    SaveOptions, Standard,
 };
 use serde_json::{Value, json};
 
 use crate::args::{self, Cli, Command, Reading};
+use crate::encoding::Encoding;
 use crate::{compare, converting, text};
 
 /// What a command has to say.
@@ -41,11 +42,11 @@ pub fn run(cli: &Cli) -> Result<Done> {
         Command::Validate(args) => args.run(&session),
         Command::Standards(args) => args.run(&session),
         Command::Compare(args) => session.compare(args),
-        Command::Preview(args) => session.preview(args),
+        Command::Preview(args) => args.run(&session),
     }
 }
 
-fn file_name(path: &Path) -> String {
+pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -112,23 +113,8 @@ impl Session {
         Ok(Done { text: compare::table(&found), json: json!(found), report: found.report, failed: false })
     }
 
-    fn preview(&self, args: &args::Preview) -> Result<Done> {
-        self.saving.check(&args.output)?;
-        let mut options = PreviewOptions::default();
-        (options.clip, options.rest, options.focus) = (args.clip.clone(), args.rest, args.focus);
-        (options.frames, options.times, options.fps) = (args.frames, args.times.clone(), args.fps);
-        (options.size, options.yaw, options.pitch, options.skeleton) =
-            (args.size, args.yaw, args.pitch, args.skeleton);
-        let assets = self.load_all(&args.file, &args.reading)?;
-        self.save(
-            rcsf::preview(&assets, &file_name(&args.output), &options, &self.budget)?,
-            &args.output,
-            json!({}),
-        )
-    }
-
     /// Fails before the work, and not after it, if an asset cannot be written there.
-    fn check_output(&self, path: &Path, encoding: &args::Encoding) -> Result<()> {
+    fn check_output(&self, path: &Path, encoding: &Encoding) -> Result<()> {
         if !encoding.split_clips {
             self.saving.check(path)?;
         }
@@ -160,13 +146,13 @@ impl Session {
         }
     }
 
-    fn load_all(&self, paths: &[PathBuf], reading: &Reading) -> Result<Vec<Asset>> {
+    pub fn load_all(&self, paths: &[PathBuf], reading: &Reading) -> Result<Vec<Asset>> {
         let options = self.reading(reading)?;
         let files = paths.iter().map(rcsf::find_inputs).collect::<Result<Vec<_>>>()?;
         files.iter().flatten().map(|file| self.load(file, &options)).collect()
     }
 
-    fn save_asset(&self, asset: &Asset, path: &Path, encoding: &args::Encoding) -> Result<Done> {
+    fn save_asset(&self, asset: &Asset, path: &Path, encoding: &Encoding) -> Result<Done> {
         let json = json!({ "clips": asset.clip_names(), "conversion": asset.conversion() });
         let done =
             self.save(asset.encode_with(&file_name(path), &encoding.options(), &self.budget)?, path, json)?;

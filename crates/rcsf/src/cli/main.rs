@@ -4,6 +4,8 @@ mod args;
 mod commands;
 mod compare;
 mod converting;
+mod encoding;
+mod preview;
 mod skeleton_bone;
 mod standards;
 mod text;
