@@ -5,7 +5,9 @@ use std::fmt;
 use rcsf_scene::{Asset, Axis, Budget, Error, ErrorKind, Limit, Report, Result};
 
 use crate::files::{ReadOptions, Reading, WriteSpace, Writing};
-use crate::{OutputFile, Resolver, acclaim, bvh, collada, fbx, gltf, meshes, smpl, usd, vrma, x3d};
+use crate::{
+    OutputFile, Resolver, acclaim, bvh, collada, fbx, gltf, meshes, second_life, smpl, usd, vrma, x3d,
+};
 
 /// A kind of file, chosen by its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -50,6 +52,8 @@ pub enum Format {
     Stl,
     /// A Stanford mesh.
     Ply,
+    /// A Second Life animation.
+    Anim,
 }
 
 type Reader = fn(Reading<'_>) -> Result<Asset>;
@@ -88,7 +92,7 @@ const POSITIONS: Capacity = Capacity { standards: &["smpl", "smplh", "smplx"], .
 /// A format, its extension, its reader, and its writer with what that can hold. In the order of [`Format`]'s variants.
 type Row = (Format, &'static str, Reader, Option<(Writer, Capacity)>);
 
-const FORMATS: [Row; 19] = [
+const FORMATS: [Row; 20] = [
     (Format::Glb, "glb", gltf::read, Some((gltf::write_glb, GLTF))),
     (Format::Gltf, "gltf", gltf::read, Some((gltf::write_gltf, GLTF))),
     (Format::Vrm, "vrm", gltf::read, Some((gltf::write_vrm, VRM))),
@@ -108,6 +112,7 @@ const FORMATS: [Row; 19] = [
     (Format::Obj, "obj", meshes::read_obj, None),
     (Format::Stl, "stl", meshes::read_stl, None),
     (Format::Ply, "ply", meshes::read_ply, None),
+    (Format::Anim, "anim", second_life::anim::read, None),
 ];
 
 fn extensions(wanted: fn(&Row) -> bool) -> String {

@@ -15,6 +15,7 @@ mod import;
 mod job;
 mod meshes;
 mod pictures;
+pub mod second_life;
 mod smpl;
 mod usd;
 mod vrma;

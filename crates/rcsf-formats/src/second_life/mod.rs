@@ -1,0 +1,3 @@
+//! Second Life's own files, and what its uploader makes of others.
+
+pub(crate) mod anim;
