@@ -9,6 +9,6 @@ pub mod skeleton_bone;
 
 pub use mannequin::mannequin;
 pub use reskeleton::{
-    Conversion, Cost, KeptJoint, Limits, Lod, LostJoint, SurfaceChange, reskeleton, standard_of,
-    with_influences,
+    Conversion, Cost, KeptJoint, Limits, Lod, LostJoint, SurfaceChange, Upload, adopt, reskeleton,
+    standard_of, standard_of_body, with_influences,
 };

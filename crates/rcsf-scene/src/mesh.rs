@@ -108,6 +108,41 @@ pub struct Vertices {
 }
 
 impl Vertices {
+    /// Only these vertices, in this order.
+    #[must_use]
+    pub fn picked(&self, vertices: &[u32]) -> Self {
+        fn pick<T: Copy>(list: &[T], vertices: &[u32]) -> Vec<T> {
+            vertices.iter().filter_map(|&vertex| list.get(vertex as usize).copied()).collect()
+        }
+        let custom = |attributes: &[CustomAttribute]| {
+            let picked = |CustomAttribute { name, width, values }: &CustomAttribute| {
+                let rows = vertices.iter().flat_map(|&vertex| &values[vertex as usize * width..][..*width]);
+                CustomAttribute { name: name.clone(), width: *width, values: rows.copied().collect() }
+            };
+            attributes.iter().map(picked).collect()
+        };
+        let influences = |set: &Influences| Influences {
+            slots: pick(&set.slots, vertices),
+            weights: pick(&set.weights, vertices),
+        };
+        let morph = |morph: &Morph| Morph {
+            positions: pick(&morph.positions, vertices),
+            normals: pick(&morph.normals, vertices),
+            tangents: pick(&morph.tangents, vertices),
+            custom: custom(&morph.custom),
+        };
+        Self {
+            positions: pick(&self.positions, vertices),
+            normals: pick(&self.normals, vertices),
+            tangents: pick(&self.tangents, vertices),
+            uvs: self.uvs.iter().map(|set| pick(set, vertices)).collect(),
+            colors: self.colors.iter().map(|set| pick(set, vertices)).collect(),
+            influences: self.influences.iter().map(influences).collect(),
+            custom: custom(&self.custom),
+            morphs: self.morphs.iter().map(morph).collect(),
+        }
+    }
+
     /// The skin slots that move one vertex, with their weights.
     pub fn influences_of(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> + '_ {
         let pairs = self

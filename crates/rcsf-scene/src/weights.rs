@@ -31,6 +31,14 @@ impl Asset {
         weighted
     }
 
+    /// For each node, whether a vertex follows it.
+    pub fn weighted_flags(&self) -> Vec<bool> {
+        let mut flags = vec![false; self.nodes.len()];
+        let slots = self.skins.iter().flat_map(|skin| &skin.joints).zip(self.weighted_slots().concat());
+        slots.filter(|slot| slot.1).for_each(|slot| flags[*slot.0] = true);
+        flags
+    }
+
     /// Calls `change` once for each vertex list and each skin that moves it, with a node that shows them. A mesh
     /// that is also shown rigidly, or with another skin, is copied first.
     pub fn edit_skinned(

@@ -16,4 +16,4 @@ pub use face::FaceShape;
 pub use joint::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Segment, Side};
 pub use known::KnownRig;
 pub use name::NotAJoint;
-pub use standard::{Axes, JointKind, Standard, StandardJoint, toml_string};
+pub use standard::{Axes, JointKind, Standard, StandardJoint, WornPlace, toml_string};

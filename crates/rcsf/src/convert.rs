@@ -73,9 +73,7 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
     let mut report = Report::default();
     let (scene, conversion) =
         if options.to.is_some() || options.lod != Lod::Desktop || options.max_joints.is_some() {
-            asset.report = asset.full_report(budget)?;
             crate::vrm::prepare(asset, budget)?;
-            let rig = asset.rig(budget)?;
             let table = options.to.as_ref().map(|to| &*to.table);
             let limits = Limits {
                 lod: options.lod,
@@ -83,7 +81,15 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
                 influences: options.max_influences,
                 fall_back_to_core: options.fallback_core,
             };
-            rcsf_rig::reskeleton(rig, table, &limits, budget, &mut report)?
+            let adopted =
+                table.map(|table| rcsf_rig::adopt(&asset.scene, table, &limits, budget, &mut report));
+            match adopted.transpose()?.flatten() {
+                Some(done) => done,
+                None => {
+                    asset.report = asset.full_report(budget)?;
+                    rcsf_rig::reskeleton(asset.rig(budget)?, table, &limits, budget, &mut report)?
+                }
+            }
         } else if let Some(most) = options.max_influences {
             rcsf_rig::with_influences(&asset.scene, most, budget, &mut report)?
         } else {

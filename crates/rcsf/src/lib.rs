@@ -59,7 +59,7 @@ pub use rcsf_motion::{
     AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,
 };
 pub use rcsf_motion::{Corrections, Reduction, RootMotion, TransferOptions};
-pub use rcsf_rig::{Conversion, Cost, KeptJoint, Lod, LostJoint, SurfaceChange};
+pub use rcsf_rig::{Conversion, Cost, KeptJoint, Lod, LostJoint, SurfaceChange, Upload};
 pub use rcsf_scene::{
     Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result, Transform,
 };

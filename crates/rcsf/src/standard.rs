@@ -42,8 +42,12 @@ impl Standard {
         rcsf_skeleton::Standard::parse(text).map(Self::new)
     }
 
-    /// A character's own skeleton, with the nodes above it.
+    /// A character's own skeleton, with the nodes above it. That of a Bento body gives clothes and hair its overrides.
     pub fn of(character: &Asset, budget: &Budget) -> Result<Self> {
+        let worn = rcsf_rig::standard_of_body(&character.scene, &character.name, budget);
+        if let Some(table) = worn.map_err(|error| error.in_file(&character.name))? {
+            return Ok(Self { inputs: character.inputs.clone(), ..Self::new(table) });
+        }
         let (mut own, mut report) = (character.identified(budget)?.report.clone(), Report::default());
         let table = rcsf_rig::standard_of(character.rig(budget)?, &mut own);
         report.absorb(own, &character.name);

@@ -85,7 +85,7 @@ pub(super) fn choose(
     core_only: bool,
 ) -> Result<(Vec<bool>, Vec<bool>)> {
     let (table, body) = (&layout.table, subject.rig.body);
-    let keeps_chains = table.complete && !core_only;
+    let keeps_chains = (table.complete && !core_only) || table.worn_in.is_some();
     // The joint that an item cannot do without.
     let needs = |item: Item| match item {
         Item::Row(row) => {
@@ -162,7 +162,11 @@ pub(super) fn choose(
             count += cost;
             kept.extend(taken);
         } else if rank == Rank::Core {
-            let fallback = if keeps_chains { ", or add --fallback-core to break its chains" } else { "" };
+            let fallback = if table.complete && !core_only {
+                ", or add --fallback-core to break its chains"
+            } else {
+                ""
+            };
             return Err(Error::new(
                 ErrorKind::InvalidOption,
                 format!("{} needs at least {cost} joints here, and {most} are allowed", table.title),

@@ -12,11 +12,11 @@ const LEAST_STEP: f64 = 0.15;
 /// A clip's lowest ankle is looked for at this many moments.
 const MOMENTS: usize = 8;
 
-/// A copy of the Asset in which every clip stands on the floor that the character rests on. A body that is modelled
+/// The character's Asset, changed so that every clip stands on the floor that the character rests on. A body that is modelled
 /// with its hips at the origin has clips of its own down there, and retargeted ones at height 0. That only
 /// matters if the conversion is to `lift` it.
-pub(super) fn on_one_floor(subject: &Subject<'_>, lift: f64) -> Asset {
-    let (mut asset, body) = (subject.rig.asset.clone(), subject.rig.body);
+pub(super) fn on_one_floor(mut asset: Asset, subject: &Subject<'_>, lift: f64) -> Asset {
+    let body = subject.rig.body;
     if subject.sole_height.abs().min(lift.abs()) < LEAST_STEP * subject.size {
         return asset;
     }

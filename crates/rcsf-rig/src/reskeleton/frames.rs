@@ -20,7 +20,7 @@ pub(super) struct Rest {
     /// For each node as it was.
     pub posed: Vec<DAffine3>,
     /// For each row.
-    pub frames: Vec<Placement>,
+    pub frames: Vec<DAffine3>,
     pub pose: NewPose,
 }
 
@@ -51,6 +51,7 @@ impl Rest {
             }
         }
         match if is_its_own { Axes::World } else { table.axes } {
+            _ if table.worn_in.is_some() => super::worn::bind(subject, table, pairing, &mut frames),
             Axes::World => {
                 frames.iter_mut().zip(&table.joints).for_each(|(frame, joint)| frame.rotation = joint.axes)
             }
@@ -68,7 +69,11 @@ impl Rest {
         };
         Self {
             posed: asset.node_ids().map(posed).collect(),
-            frames: frames.into_iter().map(|frame| to_world * frame).collect(),
+            frames: (frames.into_iter().zip(&table.joints))
+                .map(|(frame, joint)| {
+                    (to_world * frame).to_affine() * DAffine3::from_scale(table.scale(joint))
+                })
+                .collect(),
             pose: match (is_reposed, subject.rests_in_motion) {
                 (true, _) => NewPose::Standard,
                 (_, true) => NewPose::Modelled,

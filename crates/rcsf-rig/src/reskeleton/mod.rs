@@ -15,6 +15,7 @@ mod passengers;
 mod placing;
 mod sharing;
 mod subject;
+mod worn;
 
 use std::borrow::Cow;
 
@@ -24,6 +25,7 @@ use rcsf_scene::{
     Asset, Bake, Budget, Code, DeclaredMap, Edit, Error, ErrorKind, NodeId, NodeKind, Report, Result,
     SourceSpace,
 };
+use rcsf_skeleton::bento::{MOST_JOINTS, Platform};
 use rcsf_skeleton::{Joint, JointKind, Part, Standard};
 
 pub use budget::Lod;
@@ -32,6 +34,7 @@ pub use outcome::{Conversion, Cost, KeptJoint, LostJoint, SurfaceChange};
 use pairing::Pairing;
 use passengers::Fate;
 use subject::Subject;
+pub use worn::{Upload, adopt, standard_of_body};
 
 const CORE_FALLBACK: Code = Code::lost("fell-back-to-core");
 const NODE_DATA_DROPPED: Code = Code::lost("node-data-dropped");
@@ -92,7 +95,14 @@ pub fn reskeleton(
         rig.body.joints().flat_map(|(_, found)| rig.body.hierarchy().lineage(found.node)),
         report,
     )?;
-    let subject = Subject::new(rig, standard.is_none());
+    let mut subject = Subject::new(rig, standard.is_none());
+    let platform = standard.and_then(|standard| standard.worn_in);
+    if platform.is_some() {
+        subject.rest_as_modelled();
+    }
+    // Homeworldz takes one skin, so what is too much for it is folded and not split.
+    let most_joints = platform.filter(|&platform| platform == Platform::Homeworldz).map(|_| MOST_JOINTS);
+    let limits = &Limits { joints: limits.joints.into_iter().chain(most_joints).min(), ..*limits };
     let standard = &*standard.map_or_else(|| Cow::Owned(model::own_standard(&subject)), Cow::Borrowed);
     let layout = match lay_out(&subject, standard, limits, false) {
         Err(error) if limits.fall_back_to_core => {
@@ -102,6 +112,7 @@ pub fn reskeleton(
         }
         outcome => outcome?,
     };
+    subject.shift(worn::shift_to_body(&subject, &layout.table, &layout.pairing).unwrap_or_default());
     let world = layout.table.to_world() * subject.to_body;
     if world.position.length() > NOTICED_MOVE {
         report.add(
@@ -115,10 +126,20 @@ pub fn reskeleton(
 
     let places = placing::places(&subject, &layout.table, &layout.pairing);
     let rest = frames::Rest::new(&subject, &layout.table, &layout.pairing, &places);
-    let before = floor::on_one_floor(&subject, world.position.y);
+    let before = match platform {
+        Some(_) => {
+            worn::prepare(rig.asset, rig.body.tree(), &subject.is_joint, rig.body.hips(), budget, report)?
+        }
+        None => rig.asset.clone(),
+    };
+    let before = floor::on_one_floor(before, &subject, world.position.y);
     let mut edit = Edit::new(before.clone())?;
     edit.repose(rest.posed.iter().copied(), world);
-    edit.rebind(if rest.pose == frames::NewPose::Standard { Bake::Pose } else { Bake::Space });
+    edit.rebind(if rest.pose == frames::NewPose::Standard || platform.is_some() {
+        Bake::Pose
+    } else {
+        Bake::Space
+    });
     if layout.fates.iter().zip(&subject.is_weighted).any(|(fate, &weighted)| weighted && fate.is_retired()) {
         edit.allow_error(LOSSY_TOLERANCE);
     }
@@ -140,16 +161,13 @@ pub fn reskeleton(
         );
     }
     if !subject.keeps_skeleton {
-        names::make_distinct(&mut asset, &subject, standard, &nodes, report);
+        names::make_distinct(&mut asset, rig.asset.nodes.len(), standard, &nodes, report);
     }
-    asset.declared_map = declared_map(&layout.table, &nodes);
-    asset.space = SourceSpace {
-        unit: standard.unit.or(asset.space.unit),
-        up: standard.up.or(asset.space.up),
-        forward: None,
-    };
+    declare(&mut asset, &layout.table, &nodes);
     let most = limits.influences.into_iter().chain(standard.influences).min();
-    sharing::share(&mut asset, &layout, &nodes, most, budget)?;
+    if platform.is_none() {
+        sharing::share(&mut asset, &layout, &nodes, most, budget)?;
+    }
     sharing::limit_influences(&mut asset, most, budget, report)?;
     let heir = |node: NodeId| match layout.fates[node] {
         Fate::Retires(heir) if subject.is_weighted[node] => Some(heir),
@@ -162,9 +180,23 @@ pub fn reskeleton(
         world: world.to_affine().as_affine3a(),
         shown: &shown,
         heirs: &heirs,
+        bound: platform.map(|_| &rest.posed[..]),
     };
-    let conversion = change.measure(Some(&standard.name), budget)?;
+    let mut conversion = change.measure(Some(&standard.name), budget)?;
     conversion.add_findings(rest.pose, report);
+    if let Some(platform) = platform {
+        let surface = worn::surface(&before, Some(&rest.posed), platform);
+        let bound = worn::Bound {
+            asset,
+            platform,
+            table: &layout.table,
+            nodes: &nodes,
+            floor: Some(subject.floor),
+            surface,
+        };
+        let (worn, upload) = bound.finish(budget, report)?;
+        (asset, conversion.upload) = (worn, Some(upload));
+    }
     Ok((asset, conversion))
 }
 
@@ -184,6 +216,7 @@ pub fn with_influences(
         world: Default::default(),
         shown: &shown,
         heirs: &heirs,
+        bound: None,
     };
     let conversion = change.measure(None, budget)?;
     Ok((after, conversion))
@@ -227,7 +260,10 @@ fn lay_out(subject: &Subject<'_>, standard: &Standard, limits: &Limits, core_onl
     };
     let is_wanted =
         |row: usize| table.complete || pairing.nodes[row].is_some() || is_required(row) || fills_a_gap(row);
-    let wanted: Vec<bool> = (0..table.joints.len()).map(is_wanted).collect();
+    let wanted: Vec<bool> = match table.worn_in {
+        Some(_) => worn::wanted_rows(subject, &table, &pairing),
+        None => (0..table.joints.len()).map(is_wanted).collect(),
+    };
     let full = Layout::new(subject, &table, &wanted, &vec![true; subject.rig.asset.nodes.len()]);
     if limits.lod == Lod::Desktop && limits.joints.is_none() && !core_only {
         return Ok(full);
@@ -276,11 +312,18 @@ fn seat_rows(edit: &mut Edit, subject: &Subject<'_>, layout: &Layout, rest: &fra
             .unwrap_or_else(|| edit.add(&joint.name, kind, subject.leader(joint).or(parent)));
         edit.rename(node, &joint.name, kind);
         edit.reparent(node, parent);
-        edit.reframe(node, rest.frames[row].to_affine());
+        edit.reframe(node, rest.frames[row]);
         edit.turn_with(node, pairing.turns[row].clone());
         nodes.push(node);
     }
     nodes
+}
+
+/// Gives an Asset its standard's space and humanoid table.
+fn declare(asset: &mut Asset, table: &Standard, nodes: &[NodeId]) {
+    asset.declared_map = declared_map(table, nodes);
+    asset.space =
+        SourceSpace { unit: table.unit.or(asset.space.unit), up: table.up.or(asset.space.up), forward: None };
 }
 
 /// The humanoid table of a standard whose files carry one.

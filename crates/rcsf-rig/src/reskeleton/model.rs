@@ -68,6 +68,7 @@ fn with_joints(subject: &Subject<'_>, mut is_row: Vec<bool>) -> Standard {
                 DQuat::IDENTITY
             },
             axes: resting.rotation.normalize(),
+            worn: None,
         });
     }
 

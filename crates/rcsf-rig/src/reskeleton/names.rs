@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use rcsf_scene::{Asset, Code, NodeId, NodeKind, Report};
+use rcsf_skeleton::bento::Stock;
 use rcsf_skeleton::{Joint, Standard};
 
 use super::outcome::listed;
-use super::subject::Subject;
 
 const RENAMED: Code = Code::changed("nodes-renamed");
 
@@ -19,18 +19,22 @@ pub(super) fn own_name(name: &str) -> &str {
 }
 
 /// Renames each node that has a name of the standard's and is not that joint, since clips find joints by name. In
-/// RCSF every joint's name is also its own. A name that gave way earlier comes back if it is free.
+/// RCSF every joint's name is also its own. A name that gave way earlier comes back if it is free. Only the first
+/// `own_nodes` are the character's, and are reported.
 pub(super) fn make_distinct(
     asset: &mut Asset,
-    subject: &Subject<'_>,
+    own_nodes: usize,
     standard: &Standard,
     rows: &[NodeId],
     report: &mut Report,
 ) {
     let reserved: HashSet<&str> =
         standard.joints.iter().map(|joint| joint.name.as_str()).filter(|name| !name.is_empty()).collect();
-    let is_reserved =
-        |name: &str| reserved.contains(name) || (standard.grammar && name.parse::<Joint>().is_ok());
+    let is_reserved = |name: &str| {
+        reserved.contains(name)
+            || (standard.grammar && name.parse::<Joint>().is_ok())
+            || (standard.worn_in.is_some() && Stock::get().find(name).is_some())
+    };
     let mut taken: HashSet<String> = asset.nodes.iter().map(|node| node.name.clone()).collect();
     let (rows, mut joints): (HashSet<&NodeId>, _) = (rows.iter().collect(), HashSet::new());
     let (mut numbers, mut renamed) = (HashMap::new(), Vec::new());
@@ -52,7 +56,7 @@ pub(super) fn make_distinct(
                     break name;
                 }
             };
-            renamed.extend(subject.rig.asset.nodes.get(id.0).map(|_| node.name.clone()));
+            renamed.extend((id.0 < own_nodes).then(|| node.name.clone()));
         }
     }
     if !renamed.is_empty() {

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, DAffine3};
 use rcsf_scene::{Asset, Budget, Code, Hierarchy, NodeId, NodeKind, Pose, Report, Result};
 use serde::Serialize;
 
 use super::frames::NewPose;
+use super::worn::Upload;
 
 const JOINTS_LOST: Code = Code::lost("joints-folded");
 const JOINTS_ADDED: Code = Code::changed("joints-added");
@@ -41,6 +42,9 @@ pub struct Conversion {
     pub before: Cost,
     /// The result's.
     pub after: Cost,
+    /// For Bento, what to tell the uploader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upload: Option<Upload>,
 }
 
 /// A joint that a conversion kept.
@@ -118,6 +122,8 @@ pub(super) struct Change<'a> {
     /// For each node before, the one that now shows its mesh, and the one that has its weights if it is gone and had any.
     pub shown: &'a [NodeId],
     pub heirs: &'a [Option<NodeId>],
+    /// For each node before, its matrix in the new world, where the surface at rest is to be that of the bind pose.
+    pub bound: Option<&'a [DAffine3]>,
 }
 
 impl Change<'_> {
@@ -149,23 +155,33 @@ impl Change<'_> {
             kept: kept.collect(),
             lost: lost.collect(),
             added: joints().filter(|node| !is_old(node)).map(|node| after.node_label(node)).collect(),
-            surface_at_rest: self.surface(std::iter::once([before, after].map(Asset::rest_pose)), budget)?,
-            surface_in_clips: self.surface(moments, budget)?,
+            surface_at_rest: self.surface(
+                std::iter::once([before, after].map(Asset::rest_pose)),
+                self.bound,
+                budget,
+            )?,
+            surface_in_clips: self.surface(moments, None, budget)?,
             before: Cost::of(before),
             after: Cost::of(after),
+            upload: None,
         })
     }
 
     fn surface(
         &self,
         poses: impl Iterator<Item = [Pose; 2]>,
+        bound: Option<&[DAffine3]>,
         budget: &Budget,
     ) -> Result<Option<SurfaceChange>> {
         let assets = [self.before, self.after];
         let hierarchies = [Hierarchy::new(&self.before.nodes)?, Hierarchy::new(&self.after.nodes)?];
         let (mut sum, mut count, mut max_m) = (0.0, 0, 0.0f64);
         for (moment, poses) in poses.enumerate() {
-            let worlds = [0, 1].map(|side| hierarchies[side].world(&poses[side].locals));
+            let mut worlds = [0, 1].map(|side| hierarchies[side].world(&poses[side].locals));
+            if let Some(bound) = bound {
+                let back = self.world.as_daffine3().inverse();
+                worlds[0] = bound.iter().map(|&matrix| back * matrix).collect();
+            }
             for node in self.before.node_ids() {
                 let nodes = [node, self.shown[node]];
                 let [Some(old), Some(new)] = [0, 1]

@@ -9,6 +9,7 @@ use rcsf_skeleton::{Digit, Finger, Joint, JointKind, Part, Segment, Side, Standa
 use super::names::own_name;
 use super::nominal::Nominal;
 use super::subject::Subject;
+use super::worn;
 
 /// Of several nodes with a row's name, only this many are weighed by their place.
 const MOST_NAMESAKES: usize = 256;
@@ -66,6 +67,9 @@ impl Pairing {
                 subject.rig.asset.nodes[node].name.parse::<Joint>().ok().and_then(|role| table.row(role));
             pairing.pair(row.filter(|&row| subject.rests_on(node, &table.joints[row])), Some(node));
         }
+        if table.worn_in.is_some() {
+            worn::pair_first(&mut pairing, subject, table);
+        }
         let none = Members::default();
         let chains = [&[Part::Spine, Part::Chest][..], &[Part::Neck]];
         let chains =
@@ -94,7 +98,9 @@ impl Pairing {
         }
         let root = table.joints.iter().position(|joint| joint.kind == JointKind::Root);
         pairing.pair(root, rcsf_motion::root_joint(subject.rig));
-        if !table.grammar {
+        if table.worn_in.is_some() {
+            worn::pair_by_words(&mut pairing, subject, table);
+        } else if !table.grammar {
             pairing.pair_by_name(subject, table);
         }
 
@@ -114,7 +120,7 @@ impl Pairing {
     }
 
     /// Pairs them if both are there and free.
-    fn pair(&mut self, row: Option<usize>, node: Option<NodeId>) {
+    pub fn pair(&mut self, row: Option<usize>, node: Option<NodeId>) {
         if let Some((row, node)) =
             row.zip(node).filter(|&(row, node)| self.nodes[row].is_none() && self.rows[node].is_none())
         {

@@ -80,7 +80,11 @@ pub(super) fn places(subject: &Subject<'_>, table: &Standard, pairing: &Pairing)
         );
     }
     let start = |row: usize| table.joints[row].starts_at.and_then(|role| table.row(role)).unwrap_or(row);
-    (0..places.len()).map(|row| places[start(row)]).collect()
+    let mut places: Vec<DVec3> = (0..places.len()).map(|row| places[start(row)]).collect();
+    if table.worn_in.is_some() {
+        super::worn::place(subject, table, pairing, &mut places);
+    }
+    places
 }
 
 /// For each row, the first placed rows below it. Where the spine goes on, the limbs that branch off do not count.

@@ -27,6 +27,10 @@ pub(super) struct Subject<'a> {
     pub rests_in_motion: bool,
     /// How far above the world's floor it rests.
     pub sole_height: f64,
+    /// The height of its soles in these poses.
+    pub floor: f64,
+    /// The pose that its skin was bound in.
+    modelled: Vec<Placement>,
     /// The mean length of its four limbs.
     pub size: f64,
     /// For each node: whether it is a joint of this skeleton,
@@ -88,7 +92,6 @@ impl<'a> Subject<'a> {
             nodes.for_each(|node| flags[node] = true);
             flags
         };
-        let slots = asset.skins.iter().flat_map(|skin| &skin.joints).zip(asset.weighted_slots().concat());
         Self {
             rig,
             keeps_skeleton,
@@ -97,11 +100,37 @@ impl<'a> Subject<'a> {
             resting,
             rests_in_motion,
             sole_height: sole,
+            floor: kept.y,
+            modelled: body
+                .modelled_pose()
+                .iter()
+                .map(|placement| Placement { position: placement.position + kept, ..*placement })
+                .collect(),
             size: f64::midpoint(leg, body.limb_length(LimbKind::Arm)),
             is_joint: flags(&mut own_joints(rig)),
-            is_weighted: flags(&mut slots.filter(|slot| slot.1).map(|slot| *slot.0)),
+            is_weighted: asset.weighted_flags(),
             is_needed: flags(&mut asset.avatar.iter().flat_map(|avatar| avatar.needed_nodes())),
         }
+    }
+
+    /// Shows it as it was modelled, however it rests.
+    pub fn rest_as_modelled(&mut self) {
+        if !self.rig.asset.meshes.is_empty() {
+            self.resting = std::mem::take(&mut self.modelled);
+        }
+        self.rests_in_motion = false;
+    }
+
+    /// Has it stand elsewhere.
+    pub fn shift(&mut self, by: DVec3) {
+        let poses = self.t_pose.iter_mut().chain(&mut self.resting).chain([&mut self.to_body]);
+        poses.for_each(|placement| placement.position += by);
+        self.floor += by.y;
+    }
+
+    /// Whether a node moves some surface, by weights or as a mesh's parent.
+    pub fn has_flesh(&self, node: NodeId) -> bool {
+        self.is_weighted[node] || self.rig.body.flesh(node).share > 0.0
     }
 
     /// Whether a node rests where a row does on the standard's own character.

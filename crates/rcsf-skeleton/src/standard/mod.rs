@@ -11,7 +11,7 @@ use rcsf_scene::{Axis, Placement};
 use serde::{Deserialize, Serialize};
 
 use crate::Joint;
-use crate::bento::Platform;
+use crate::bento::{Platform, Stock, StockKind};
 pub use table::toml_string;
 
 /// One skeleton that characters can be converted to.
@@ -104,6 +104,17 @@ pub struct StandardJoint {
     pub pose: DQuat,
     /// Its world rotation at rest.
     pub axes: DQuat,
+    /// Where it is on the Bento body that the standard was taken from.
+    pub worn: Option<WornPlace>,
+}
+
+/// A joint of a Bento body, which all that is worn with that body shares.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WornPlace {
+    /// In its parent, in viewer space.
+    pub position: DVec3,
+    /// Its place in the pose that the body was modelled in, and its turn from rest.
+    pub bound: Option<Placement>,
 }
 
 impl Standard {
@@ -145,6 +156,20 @@ impl Standard {
     pub fn row(&self, role: impl Into<Joint>) -> Option<usize> {
         let role = Some(role.into());
         self.joints.iter().position(|joint| joint.role == role)
+    }
+
+    /// The index of the row that has a name.
+    pub fn row_named(&self, name: &str) -> Option<usize> {
+        self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    /// A row's scale at rest. Only Bento's collision volumes have any.
+    pub fn scale(&self, joint: &StandardJoint) -> DVec3 {
+        let stock = self.worn_in.and_then(|platform| Some((platform, Stock::get().find(&joint.name)?)));
+        let volume = stock.filter(|&(_, joint)| Stock::get().joints[joint].kind == StockKind::Volume);
+        volume.map_or(DVec3::ONE, |(platform, joint)| {
+            (platform.to_node() * Stock::get().joints[joint].rest.scale).abs()
+        })
     }
 
     /// A row, its parent, and so on up.

@@ -159,6 +159,7 @@ impl Standard {
             rests_at: None,
             pose: row.pose.map_or(Ok(self.usual_pose(parent)), rotation)?,
             axes: DQuat::IDENTITY,
+            worn: None,
         };
         let above = parent.and_then(|parent| self.lineage(parent).find_map(|above| self.joints[above].role));
         if let Some((own, above)) = joint.role.zip(above)
