@@ -1,7 +1,7 @@
 //! COLLADA 1.4.1, and what 1.5 shares with it.
 
 mod keys;
-mod read;
+pub(crate) mod read;
 mod write;
 
 use rcsf_scene::Code;

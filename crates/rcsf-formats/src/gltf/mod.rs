@@ -13,7 +13,7 @@ mod vrm;
 mod write;
 
 pub use extensions::holds_no_node_index;
-pub(crate) use read::read;
+pub(crate) use read::{read, read_still};
 pub(crate) use vrm::is_preset;
 pub use vrm::lift_avatar;
 pub(crate) use write::{write_glb, write_gltf, write_vrm};

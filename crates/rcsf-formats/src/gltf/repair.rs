@@ -48,21 +48,29 @@ const KEY_GAP: f32 = 1e-5;
 
 /// Counts repairs, so that each kind is reported once.
 #[derive(Default)]
-pub(super) struct Repairs(Vec<(&'static Repair, usize)>);
+pub(super) struct Repairs {
+    counts: Vec<(&'static Repair, usize)>,
+    leaves_unweighted: bool,
+}
 
 impl Repairs {
+    /// Repairs that bind no vertex that the file leaves without weights.
+    pub fn leaving_unweighted() -> Self {
+        Self { leaves_unweighted: true, ..Self::default() }
+    }
+
     pub fn count(&mut self, repair: &'static Repair, cases: usize) {
         if cases == 0 {
             return;
         }
-        match self.0.iter_mut().find(|(known, _)| *known == repair) {
+        match self.counts.iter_mut().find(|(known, _)| *known == repair) {
             Some((_, total)) => *total += cases,
-            None => self.0.push((repair, cases)),
+            None => self.counts.push((repair, cases)),
         }
     }
 
     pub fn report(self, report: &mut Report) {
-        for (Repair(code, message), cases) in self.0 {
+        for (Repair(code, message), cases) in self.counts {
             report.add(*code, format!("{message} ({cases})"));
         }
     }
@@ -184,7 +192,9 @@ impl Repairs {
             return changed;
         }
         let sum: f64 = pairs.iter().map(|pair| f64::from(pair.1)).sum();
-        if sum == 0.0 {
+        if sum == 0.0 && self.leaves_unweighted {
+            return changed;
+        } else if sum == 0.0 {
             pairs[0] = (0, 1.0);
             self.count(&UNWEIGHTED, 1);
         } else {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{KnownRig, StandardJoint};
 pub use stock::{Stock, StockJoint, StockKind};
-pub use worn::{Worn, WornJoint, WornMesh};
+pub use worn::{Remark, Worn, WornJoint, WornMesh};
 
 /// The most joints that one mesh may list.
 pub const MOST_JOINTS: usize = 110;
@@ -20,8 +20,8 @@ pub const MOST_JOINTS: usize = 110;
 pub const MOST_INFLUENCES: usize = 4;
 /// The most materials, or *faces*, of one mesh.
 pub const MOST_FACES: usize = 8;
-/// The most vertices of one face. The glTF uploader splits a face here, and the COLLADA one seven later.
-pub const MOST_FACE_VERTICES: usize = 65_525;
+/// The most vertices of one face. The glTF uploader splits a face that has one more.
+pub const MOST_FACE_VERTICES: usize = 65_524;
 /// A joint position within this many metres of the stock one is no override to a viewer.
 pub const LEAST_OVERRIDE: f64 = 1e-4;
 

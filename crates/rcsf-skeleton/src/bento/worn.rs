@@ -1,10 +1,11 @@
 //! A file as an uploader decodes it, with none of our readers' normalising.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 use rcsf_scene::{
-    Asset, Mesh, MeshId, Node, NodeId, NodeKind, Primitive, Skin, SkinId, SourceSpace, Transform,
+    Asset, Code, Mesh, MeshId, Node, NodeId, NodeKind, Primitive, Skin, SkinId, SourceSpace, Transform,
 };
 
 use super::{LEAST_OVERRIDE, Platform, Stock, StockKind};
@@ -31,6 +32,17 @@ pub struct WornMesh {
     pub faces: Vec<Primitive>,
 }
 
+/// Something that an uploader refuses, drops or misreads, and that the decoded meshes do not show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    /// An error or a warning.
+    pub code: Code,
+    /// What to do about it.
+    pub remedy: &'static str,
+    /// A clause in lower case.
+    pub message: String,
+}
+
 /// Meshes that one avatar wears.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Worn {
@@ -38,9 +50,30 @@ pub struct Worn {
     pub meshes: Vec<WornMesh>,
     /// Holds the materials, textures and images that the faces refer to, and nothing else.
     pub looks: Asset,
+    /// By stock joint, the position in its parent that the file's node has, whether or not a mesh lists the joint.
+    pub nodes: BTreeMap<usize, DVec3>,
+    /// What the gate has to be told.
+    pub remarks: Vec<Remark>,
+}
+
+impl WornMesh {
+    /// For each listed joint, whether a vertex follows it.
+    pub fn weighted(&self) -> Vec<bool> {
+        let (mut weighted, mut seen) = (vec![false; self.joints.len()], std::collections::HashSet::new());
+        for face in self.faces.iter().filter(|face| seen.insert(Arc::as_ptr(&face.vertices))) {
+            let shares = (0..face.vertices.positions.len()).flat_map(|i| face.vertices.influences_of(i));
+            shares.for_each(|(slot, _)| weighted.get_mut(slot).into_iter().for_each(|flag| *flag = true));
+        }
+        weighted
+    }
 }
 
 impl Worn {
+    /// Adds a remark. `rule` is its code and its remedy.
+    pub fn remark(&mut self, (code, remedy): (Code, &'static str), message: impl Into<String>) {
+        self.remarks.push(Remark { code, remedy, message: message.into() });
+    }
+
     /// Every stock joint's position in its parent once the meshes are worn. In a conflict the last mesh wins.
     pub fn positions(&self) -> Vec<DVec3> {
         let (stock, mut positions) = (Stock::get(), Stock::get().positions());

@@ -10,7 +10,7 @@ use crate::import::xml::{children, fault};
 use crate::job::Job;
 
 /// A point lies at `Σ weight · joint's world matrix · inverse bind · bind shape · point`.
-pub(super) struct StatedSkin {
+pub(crate) struct StatedSkin {
     pub bind_shape: DAffine3,
     /// Each joint's sid or id.
     pub joints: Vec<String>,
@@ -76,7 +76,7 @@ fn shares<'a>(
     points.zip(rows.chunks_exact(stride)).map(share).collect()
 }
 
-pub(super) struct StatedMorph<'a> {
+pub(crate) struct StatedMorph<'a> {
     /// Each a `<geometry>`.
     pub targets: Vec<Element<'a>>,
     pub weights: Vec<f32>,

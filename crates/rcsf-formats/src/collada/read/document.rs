@@ -17,11 +17,11 @@ const REPLACED: Note =
 
 /// What one look at an element counts as against the Budget's decoded bytes. Any element can be referred to any
 /// number of times, and this bounds the time that takes.
-pub(super) const VISIT_BYTES: usize = 64;
+pub(crate) const VISIT_BYTES: usize = 64;
 
-pub(super) type Element<'a> = roxmltree::Node<'a, 'a>;
+pub(crate) type Element<'a> = roxmltree::Node<'a, 'a>;
 
-pub(super) struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub root: Element<'a>,
     /// By id and element name, because some exporters give one id to a node, its mesh and its material.
     ids: HashMap<(&'a str, &'a str), Element<'a>>,
@@ -103,7 +103,7 @@ impl<'a> Document<'a> {
 
 /// A table of numbers.
 #[derive(Clone)]
-pub(super) struct Source {
+pub(crate) struct Source {
     values: Rc<[f64]>,
     offset: usize,
     pub stride: usize,
@@ -125,40 +125,40 @@ impl Source {
 }
 
 /// Counts a look at everything in an element against the Budget.
-pub(super) fn visit(element: Element<'_>, job: &mut Job<'_>) -> Result<()> {
+pub(crate) fn visit(element: Element<'_>, job: &mut Job<'_>) -> Result<()> {
     job.tally.table(element.descendants().len(), VISIT_BYTES)
 }
 
-pub(super) fn child<'a>(element: Element<'a>, name: &str) -> Option<Element<'a>> {
+pub(crate) fn child<'a>(element: Element<'a>, name: &str) -> Option<Element<'a>> {
     element.children().find(|child| child.tag_name().name() == name)
 }
 
-pub(super) fn descend<'a>(element: Element<'a>, path: &[&str]) -> Option<Element<'a>> {
+pub(crate) fn descend<'a>(element: Element<'a>, path: &[&str]) -> Option<Element<'a>> {
     path.iter().try_fold(element, |element, name| child(element, name))
 }
 
 /// The first element of this name at any depth.
-pub(super) fn within<'a>(element: Element<'a>, name: &str) -> Option<Element<'a>> {
+pub(crate) fn within<'a>(element: Element<'a>, name: &str) -> Option<Element<'a>> {
     element.descendants().find(|inner| inner.tag_name().name() == name)
 }
 
-pub(super) fn input<'a>(element: Element<'a>, semantic: &str) -> Option<Element<'a>> {
+pub(crate) fn input<'a>(element: Element<'a>, semantic: &str) -> Option<Element<'a>> {
     children(element, "input").find(|input| input.attribute("semantic") == Some(semantic))
 }
 
-pub(super) fn required_input<'a>(element: Element<'a>, semantic: &str) -> Result<Element<'a>> {
+pub(crate) fn required_input<'a>(element: Element<'a>, semantic: &str) -> Result<Element<'a>> {
     let lack = || fault(element, format!("<{}> has no {semantic} input", element.tag_name().name()));
     input(element, semantic).ok_or_else(lack)
 }
 
 /// What users call an element.
-pub(super) fn label<'a>(element: Element<'a>) -> &'a str {
+pub(crate) fn label<'a>(element: Element<'a>) -> &'a str {
     let mut names = ["name", "id", "sid"].into_iter().filter_map(|key| element.attribute(key));
     names.find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// An element's text, which comments may have split.
-pub(super) fn text(element: Element<'_>) -> Cow<'_, str> {
+pub(crate) fn text(element: Element<'_>) -> Cow<'_, str> {
     let mut runs = element.children().filter(|run| run.is_text()).filter_map(|run| run.text());
     let mut text = Cow::Borrowed(runs.next().unwrap_or_default());
     runs.for_each(|run| text.to_mut().push_str(run));
@@ -166,14 +166,14 @@ pub(super) fn text(element: Element<'_>) -> Cow<'_, str> {
 }
 
 /// An attribute that is a whole number.
-pub(super) fn count(element: Element<'_>, name: &str) -> Result<Option<usize>> {
+pub(crate) fn count(element: Element<'_>, name: &str) -> Result<Option<usize>> {
     let parse = |value: &str| value.trim().parse::<u32>().map(|count| count as usize);
     let count = element.attribute(name).map(parse).transpose();
     count.map_err(|_| fault(element, format!("its {name} is not a whole number")))
 }
 
 /// Also takes the decimal comma of exporters that obey the locale, and Windows' `1.#QNAN` and `-nan(ind)`.
-pub(super) fn number(word: &str) -> Option<f64> {
+pub(crate) fn number(word: &str) -> Option<f64> {
     let parse = |word: &str| fast_float2::parse(word).ok();
     let is_windows_nan = || word.contains("1.#") || word.contains("nan(");
     parse(word)
@@ -182,7 +182,7 @@ pub(super) fn number(word: &str) -> Option<f64> {
 }
 
 /// All are finite, also in single precision.
-pub(super) fn numbers(element: Element<'_>, job: &mut Job<'_>) -> Result<Vec<f64>> {
+pub(crate) fn numbers(element: Element<'_>, job: &mut Job<'_>) -> Result<Vec<f64>> {
     let mut values = list(element, "a number", number, job)?;
     let is_sound = |value: &f64| (*value as f32).is_finite();
     if !values.iter().all(is_sound) {
@@ -194,9 +194,9 @@ pub(super) fn numbers(element: Element<'_>, job: &mut Job<'_>) -> Result<Vec<f64
 }
 
 /// Stands for an index of -1, which means none.
-pub(super) const NO_INDEX: u32 = u32::MAX;
+pub(crate) const NO_INDEX: u32 = u32::MAX;
 
-pub(super) fn indices(element: Element<'_>, job: &mut Job<'_>) -> Result<Vec<u32>> {
+pub(crate) fn indices(element: Element<'_>, job: &mut Job<'_>) -> Result<Vec<u32>> {
     list(element, "an index", |word| if word == "-1" { Some(NO_INDEX) } else { word.parse().ok() }, job)
 }
 
@@ -216,12 +216,12 @@ fn list<T>(
 }
 
 /// Sixteen numbers, row by row.
-pub(super) fn matrix(rows: &[f64]) -> DAffine3 {
+pub(crate) fn matrix(rows: &[f64]) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_slice(rows).transpose())
 }
 
 /// As much of the file's text as suits a message.
-pub(super) fn short(text: &str) -> &str {
+pub(crate) fn short(text: &str) -> &str {
     const MOST_BYTES: usize = 80;
     &text[..text.floor_char_boundary(MOST_BYTES)]
 }

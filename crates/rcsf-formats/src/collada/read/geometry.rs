@@ -12,13 +12,13 @@ use crate::import::xml::{children, fault};
 use crate::job::Job;
 
 #[derive(Default)]
-pub(super) struct Geometry<'a> {
+pub(crate) struct Geometry<'a> {
     pub points: Vec<Vec3>,
     pub parts: Vec<Part<'a>>,
 }
 
 /// The faces of one element such as `<triangles>`. Its colours are as the file has them.
-pub(super) struct Part<'a> {
+pub(crate) struct Part<'a> {
     pub element: Element<'a>,
     pub polygons: Polygons,
     /// The file's number for each set of texture coordinates.

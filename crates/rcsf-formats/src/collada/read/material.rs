@@ -30,7 +30,7 @@ const LUMINANCE: DVec3 = DVec3::new(0.212_671, 0.715_160, 0.072_169);
 
 /// By a geometry's symbol: an instance's material, and the number of the set behind each name of coordinates.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Bindings<'a>(BTreeMap<&'a str, (&'a str, BTreeMap<&'a str, usize>)>);
+pub(crate) struct Bindings<'a>(BTreeMap<&'a str, (&'a str, BTreeMap<&'a str, usize>)>);
 
 impl<'a> Bindings<'a> {
     pub fn of(instance: Element<'a>, job: &mut Job<'_>) -> Result<Self> {
@@ -49,17 +49,17 @@ impl<'a> Bindings<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(crate) struct Look {
     pub material: MaterialId,
     /// Whether the file gives it a colour texture, found or not.
     pub is_painted: bool,
 }
 
 /// For each name of texture coordinates, the index among a primitive's sets, where that is not zero.
-pub(super) type UvSets<'a> = BTreeMap<&'a str, usize>;
+pub(crate) type UvSets<'a> = BTreeMap<&'a str, usize>;
 
 /// The materials of one file, each added when it is first used.
-pub(super) struct Materials<'t, 'a> {
+pub(crate) struct Materials<'t, 'a> {
     document: &'t Document<'a>,
     textures: Textures<'t, 'a>,
     added: HashMap<Option<(Element<'a>, UvSets<'a>)>, Look>,
@@ -252,7 +252,7 @@ impl<'a> Shader<'a> {
 }
 
 /// An effect's `<newparam>`.
-pub(super) fn parameter<'a>(effect: Element<'a>, sid: &str) -> Option<Element<'a>> {
+pub(crate) fn parameter<'a>(effect: Element<'a>, sid: &str) -> Option<Element<'a>> {
     effect
         .descendants()
         .find(|inner| inner.tag_name().name() == "newparam" && inner.attribute("sid") == Some(sid))

@@ -2,13 +2,13 @@
 //! Asset of that in the file's unit and axes, which then goes through [`Asset::settle_space`].
 
 mod clips;
-mod controller;
+pub(crate) mod controller;
 mod curve;
-mod document;
-mod geometry;
-mod material;
+pub(crate) mod document;
+pub(crate) mod geometry;
+pub(crate) mod material;
 mod meshes;
-mod nodes;
+pub(crate) mod nodes;
 mod skin;
 mod stack;
 mod texture;
@@ -28,10 +28,7 @@ const LEFT_OUT: Note = Note(NOT_CARRIED, "these parts of the file are not read")
 pub(crate) fn read(Reading { bytes, side_files, budget, report, .. }: Reading<'_>) -> Result<Asset> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let parsed = xml::parse(&text, budget)?;
-    let root = parsed.root_element();
-    if root.tag_name().name() != "COLLADA" {
-        return Err(fault(root, "its top element is not <COLLADA>"));
-    }
+    let root = top(&parsed)?;
     let (unit, up) = space(root)?;
     let (document, mut job) = (Document::index(root), Job::new(budget));
     let tree = nodes::Tree::build(&document, &mut job)?;
@@ -46,8 +43,16 @@ pub(crate) fn read(Reading { bytes, side_files, budget, report, .. }: Reading<'_
     Ok(asset)
 }
 
+pub(crate) fn top<'a>(parsed: &'a roxmltree::Document<'a>) -> Result<Element<'a>> {
+    let root = parsed.root_element();
+    if root.tag_name().name() != "COLLADA" {
+        return Err(fault(root, "its top element is not <COLLADA>"));
+    }
+    Ok(root)
+}
+
 /// Metres in the file's unit, and its up axis. The format's defaults are one metre and +Y.
-fn space(root: Element<'_>) -> Result<(f64, Axis)> {
+pub(crate) fn space(root: Element<'_>) -> Result<(f64, Axis)> {
     let stated = descend(root, &["asset", "unit"]).and_then(|unit| Some((unit, unit.attribute("meter")?)));
     let unit = stated.map_or(Ok(1.0), |(element, metres)| {
         let unit = number(metres.trim()).filter(|&unit| unit > 0.0 && (unit as f32).is_normal());

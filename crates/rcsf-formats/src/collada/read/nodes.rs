@@ -21,7 +21,7 @@ const NO_SHEAR: f64 = 1e-3;
 const KEYS: [&str; 3] = ["sid", "id", "name"];
 
 /// What lies behind one of the Asset's nodes.
-pub(super) struct Placed<'a> {
+pub(crate) struct Placed<'a> {
     pub element: Element<'a>,
     pub stack: Stack<'a>,
     /// Its own index and those of all below it.
@@ -32,7 +32,7 @@ pub(super) struct Placed<'a> {
     parent: Option<NodeId>,
 }
 
-pub(super) struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     /// Depth first, as the Asset's first nodes are.
     pub nodes: Vec<Placed<'a>>,
     by_key: HashMap<(&'a str, &'a str), Vec<NodeId>>,
@@ -97,7 +97,7 @@ impl<'a> Tree<'a> {
 }
 
 /// The nearest transform to a matrix of `element`.
-pub(super) fn decompose(matrix: &DAffine3, element: Element<'_>) -> Result<Transform> {
+pub(crate) fn decompose(matrix: &DAffine3, element: Element<'_>) -> Result<Transform> {
     let transform = matrix.as_affine3a().is_finite().then(|| Transform::from_affine(matrix));
     transform.filter(Transform::is_finite).ok_or_else(|| fault(element, "a transform is too large to hold"))
 }
@@ -142,7 +142,7 @@ fn inner_nodes<'a>(
 }
 
 /// What an `<instance_…>` refers to. `None`, with a note, if that is in another file.
-pub(super) fn instanced<'a>(
+pub(crate) fn instanced<'a>(
     instance: Element<'a>,
     name: &str,
     document: &Document<'a>,

@@ -51,14 +51,14 @@ struct Step<'a> {
 }
 
 /// The first step is the outermost.
-pub(super) struct Stack<'a> {
+pub(crate) struct Stack<'a> {
     steps: Vec<Step<'a>>,
     /// The numbers of all steps.
     pub values: Vec<f64>,
 }
 
 /// The numbers that a channel sets.
-pub(super) struct Address {
+pub(crate) struct Address {
     pub values: Range<usize>,
     /// Whether they are of a `<rotate>`, which does not take the shorter arc between keys.
     pub turns: bool,

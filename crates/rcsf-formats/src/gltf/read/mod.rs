@@ -27,9 +27,21 @@ const DECOMPRESSED: Code = Code::changed("compression-decoded");
 const STAGE: &str = "reading";
 
 pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
+    read_with(reading, &mut Repairs::default(), |_| ())
+}
+
+/// Reads no clips, and leaves a vertex with no weight as it is. `look` sees the JSON before anything is taken from it.
+pub(crate) fn read_still(reading: Reading<'_>, look: impl FnOnce(&Extra)) -> Result<Asset> {
+    read_with(reading, &mut Repairs::leaving_unweighted(), |root| {
+        look(root);
+        root.take("animations");
+    })
+}
+
+fn read_with(reading: Reading<'_>, repairs: &mut Repairs, prepare: impl FnOnce(&mut Extra)) -> Result<Asset> {
     let Reading { bytes, side_files, budget, report, .. } = reading;
-    let repairs = &mut Repairs::default();
     let (mut root, binary) = container::open(bytes, repairs)?;
+    prepare(&mut root);
     refuse_unknown_storage(&root)?;
     drop_decoded_extensions(&mut root, report);
 
