@@ -54,6 +54,8 @@ pub enum Format {
     Ply,
     /// A Second Life animation.
     Anim,
+    /// A Second Life mesh asset, as a server holds it.
+    Llmesh,
 }
 
 type Reader = fn(Reading<'_>) -> Result<Asset>;
@@ -86,13 +88,14 @@ const TAKE: Capacity = Capacity { meshes: false, clips: 1, ..ANY };
 const SKELETON: Capacity = Capacity { clips: 0, ..TAKE };
 const VRMA: Capacity = Capacity { meshes: false, standards: &["vrm"], ..GLTF };
 const HANIM: Capacity = Capacity { standards: &["hanim2", "hanim1", "hanim3", "hanim4"], ..GLTF };
+const MESH_ASSET: Capacity = Capacity { clips: 0, standards: &["bento"], ..GLTF };
 const AMASS: Capacity = Capacity { fixed: GLTF.fixed, standards: &["smplh", "smpl", "smplx"], ..TAKE };
 const POSITIONS: Capacity = Capacity { standards: &["smpl", "smplh", "smplx"], ..AMASS };
 
 /// A format, its extension, its reader, and its writer with what that can hold. In the order of [`Format`]'s variants.
 type Row = (Format, &'static str, Reader, Option<(Writer, Capacity)>);
 
-const FORMATS: [Row; 20] = [
+const FORMATS: [Row; 21] = [
     (Format::Glb, "glb", gltf::read, Some((gltf::write_glb, GLTF))),
     (Format::Gltf, "gltf", gltf::read, Some((gltf::write_gltf, GLTF))),
     (Format::Vrm, "vrm", gltf::read, Some((gltf::write_vrm, VRM))),
@@ -113,6 +116,7 @@ const FORMATS: [Row; 20] = [
     (Format::Stl, "stl", meshes::read_stl, None),
     (Format::Ply, "ply", meshes::read_ply, None),
     (Format::Anim, "anim", second_life::anim::read, None),
+    (Format::Llmesh, "llmesh", second_life::llmesh::read, Some((second_life::llmesh::write, MESH_ASSET))),
 ];
 
 fn extensions(wanted: fn(&Row) -> bool) -> String {

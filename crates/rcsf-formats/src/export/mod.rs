@@ -3,6 +3,7 @@
 mod euler;
 mod folded;
 mod frames;
+mod mapping;
 mod names;
 mod side_files;
 mod skeleton;
@@ -11,6 +12,7 @@ pub(crate) mod xml;
 pub(crate) use euler::EulerCurve;
 pub(crate) use folded::{Activity, Folded, Local, SAME_PLACE};
 pub(crate) use frames::Frames;
+pub(crate) use mapping::mapping;
 pub(crate) use names::legal_names;
 pub(crate) use side_files::SideFiles;
 pub use side_files::file_label;

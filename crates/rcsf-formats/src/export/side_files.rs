@@ -49,19 +49,24 @@ impl SideFiles {
         uri
     }
 
-    /// Adds `NAME.IMAGE.EXT`, and returns its URI. The image's index stands in for a name that it lacks,
-    /// and is added to one that is taken.
+    /// Adds `NAME.IMAGE.EXT`, and returns its URI.
     pub fn add_image(&mut self, index: usize, name: &str, mime_type: &str, bytes: &[u8]) -> String {
         let extension = EXTENSIONS.iter().find(|row| row.0 == mime_type).map_or("img", |row| row.1);
+        let name = self.claim(index, name, extension);
+        let uri = utf8_percent_encode(&name, ESCAPED).to_string();
+        self.files.push(OutputFile { name, bytes: bytes.to_vec() });
+        uri
+    }
+
+    /// Takes the file name `NAME.ITEM.EXT`. The item's index stands in for a name that it lacks, and is added to one
+    /// that is taken.
+    pub fn claim(&mut self, index: usize, name: &str, extension: &str) -> String {
         let label = Some(label(name)).filter(|label| !label.is_empty()).unwrap_or_else(|| index.to_string());
         let mut stem = format!("{}.{label}", &self.stem[..self.stem.floor_char_boundary(STEM_BYTES)]);
         while !self.taken.insert(format!("{stem}.{extension}").to_lowercase()) {
             stem = format!("{stem}-{index}");
         }
-        let name = format!("{stem}.{extension}");
-        let uri = utf8_percent_encode(&name, ESCAPED).to_string();
-        self.files.push(OutputFile { name, bytes: bytes.to_vec() });
-        uri
+        format!("{stem}.{extension}")
     }
 }
 

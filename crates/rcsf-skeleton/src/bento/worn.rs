@@ -54,6 +54,10 @@ pub struct Worn {
     pub nodes: BTreeMap<usize, DVec3>,
     /// What the gate has to be told.
     pub remarks: Vec<Remark>,
+    /// The farthest, in metres, that a mesh asset's 16-bit positions can have moved a vertex. Zero for an upload.
+    pub rounding: f64,
+    /// Metres that a mesh asset raises the avatar by. An upload leaves that to the dialog.
+    pub pelvis_offset: Option<f64>,
 }
 
 impl WornMesh {

@@ -1,5 +1,6 @@
 //! A file as an uploader decodes it. The parsing is our readers', and the meaning is the uploader's.
 
+mod asset;
 mod collada;
 mod faces;
 mod gltf;
@@ -14,6 +15,7 @@ use rcsf_skeleton::bento::{Platform, Worn};
 
 use crate::files::{ReadOptions, Reading};
 use crate::{Format, Resolver};
+pub(super) use asset::{asset_of, worn_of};
 
 /// A remark's code and its remedy.
 type Rule = (Code, &'static str);
@@ -43,6 +45,7 @@ pub fn decode_upload(
     let mut worn = match Format::of(name) {
         Some(Format::Dae) => collada::decode(reading)?,
         Some(Format::Glb | Format::Gltf) => gltf::decode(reading, platform)?,
+        Some(Format::Llmesh) => super::llmesh::decode(reading)?,
         _ => {
             return Err(Error::new(ErrorKind::Unsupported, "it is not in a format that can be uploaded")
                 .with_remedy("Make a .dae or a .glb of it with `rcsf convert --to bento`"));

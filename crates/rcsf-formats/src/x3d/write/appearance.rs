@@ -10,6 +10,7 @@ use rcsf_scene::{
 use super::OWN_PREFIX;
 use super::skin::NOT_WRITTEN;
 use crate::export::SideFiles;
+use crate::export::mapping;
 use crate::export::xml::{Xml, numbers};
 use crate::job::Notes;
 
@@ -193,20 +194,4 @@ fn open_material<'m>(
 /// Numbers from 0 to 1.
 fn shares(values: &[f64]) -> String {
     numbers(values.iter().map(|value| value.clamp(0.0, 1.0) as f32))
-}
-
-/// A texture's set of coordinates, and its `KHR_texture_transform`.
-fn mapping(used: &TextureUse) -> (usize, Affine2) {
-    let json = used.extra.get("extensions").map(|json| &json["KHR_texture_transform"]).unwrap_or_default();
-    let number = |json: &serde_json::Value, default: f32| {
-        json.as_f64().map(|number| number as f32).filter(|number| number.is_finite()).unwrap_or(default)
-    };
-    let pair =
-        |key: &str, default: f32| Vec2::new(number(&json[key][0], default), number(&json[key][1], default));
-    let transform = Affine2::from_scale_angle_translation(
-        pair("scale", 1.0),
-        -number(&json["rotation"], 0.0),
-        pair("offset", 0.0),
-    );
-    (json["texCoord"].as_u64().map_or(used.uv_set, |set| set as usize), transform)
 }

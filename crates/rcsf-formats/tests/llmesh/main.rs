@@ -1,0 +1,6 @@
+//! Second Life's mesh asset.
+
+mod faults;
+mod fixture;
+mod levels;
+mod writing;
