@@ -91,6 +91,7 @@ const HANIM: Capacity = Capacity { standards: &["hanim2", "hanim1", "hanim3", "h
 const MESH_ASSET: Capacity = Capacity { clips: 0, standards: &["bento"], ..GLTF };
 const AMASS: Capacity = Capacity { fixed: GLTF.fixed, standards: &["smplh", "smpl", "smplx"], ..TAKE };
 const POSITIONS: Capacity = Capacity { standards: &["smpl", "smplh", "smplx"], ..AMASS };
+const ANIM: Capacity = Capacity { standards: &["bento"], ..AMASS };
 
 /// A format, its extension, its reader, and its writer with what that can hold. In the order of [`Format`]'s variants.
 type Row = (Format, &'static str, Reader, Option<(Writer, Capacity)>);
@@ -115,7 +116,7 @@ const FORMATS: [Row; 21] = [
     (Format::Obj, "obj", meshes::read_obj, None),
     (Format::Stl, "stl", meshes::read_stl, None),
     (Format::Ply, "ply", meshes::read_ply, None),
-    (Format::Anim, "anim", second_life::anim::read, None),
+    (Format::Anim, "anim", second_life::anim::read, Some((second_life::anim::write, ANIM))),
     (Format::Llmesh, "llmesh", second_life::llmesh::read, Some((second_life::llmesh::write, MESH_ASSET))),
 ];
 

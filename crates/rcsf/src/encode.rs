@@ -7,7 +7,7 @@ use std::ops::Range;
 use rcsf_formats::{Capacity, Format, WriteSpace};
 use rcsf_scene::{Axis, Budget, Clip, Code, Error, ErrorKind, Report, Result, Target, Track};
 
-use crate::{Asset, Output};
+use crate::{AnimOptions, Asset, Output};
 
 const MESHES_LOST: Code = Code::lost("meshes-not-held");
 const CLIPS_LOST: Code = Code::lost("clips-not-held");
@@ -31,6 +31,8 @@ pub struct EncodeOptions {
     pub humanml3d: bool,
     /// Writes morph targets into COLLADA, which Blender reads and Assimp refuses.
     pub collada_morphs: bool,
+    /// How Second Life plays an `.anim`.
+    pub anim: AnimOptions,
 }
 
 impl Asset {
@@ -86,7 +88,12 @@ impl Asset {
                 scene.to_mut().clips = clips[part].to_vec();
             }
             let mut own = Report::default();
-            output.files.extend(Format::write_with(&scene, &name, space, budget, &mut own)?);
+            output.files.extend(
+                match self.second_life_animation(&scene, &name, options, budget, &mut own)? {
+                    Some(files) => files,
+                    None => Format::write_with(&scene, &name, space, budget, &mut own)?,
+                },
+            );
             output.files.extend(rcsf_formats::engine_file(&scene, standard, &name, space)?);
             output.report.absorb(own, &name);
         }

@@ -22,6 +22,7 @@
 //! Every operation takes a [`Budget`] and leaves its inputs as they are. Its result carries a [`Report`] of
 //! what was assumed, changed and lost on the way to it.
 
+mod animation;
 mod asset;
 mod compare;
 mod convert;
@@ -53,6 +54,7 @@ pub use load::{Companion, LoadOptions, find_inputs, load, load_bytes};
 pub use map_file::{load_map, parse_map};
 pub use positions::{Positions, from_positions};
 pub use preview::{PreviewOptions, preview};
+pub use rcsf_formats::second_life::{AnimOptions, HandPose};
 pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver};
 pub use rcsf_humanoid::{Evidence, JointMap, RestKind};
 pub use rcsf_motion::{

@@ -114,7 +114,7 @@ pub fn load_bytes(
         if asset.report.has("up-axis") {
             asset.declared.up = None;
         }
-        if matches!(format, Format::Bvh | Format::Amc | Format::Npz) {
+        if matches!(format, Format::Bvh | Format::Amc | Format::Npz | Format::Anim) {
             let stem = asset.stem();
             asset.scene.clips.iter_mut().for_each(|clip| clip.name.clone_from(&stem));
         }

@@ -44,12 +44,16 @@ pub struct RetargetOptions {
 impl RetargetOptions {
     fn check(&self) -> Result<()> {
         self.fps.map(checked_rate).transpose()?;
-        if !(0.0..=self.end.unwrap_or(f64::MAX)).contains(&self.start.unwrap_or(0.0)) {
-            let error = Error::new(ErrorKind::InvalidOption, "the range starts before 0 or after its end");
-            return Err(error.with_remedy("Give seconds from the clip's start, as in 1.5..4"));
-        }
-        Ok(())
+        check_range(self.start, self.end)
     }
+}
+
+pub(crate) fn check_range(start: Option<f64>, end: Option<f64>) -> Result<()> {
+    if !(0.0..=end.unwrap_or(f64::MAX)).contains(&start.unwrap_or(0.0)) {
+        let error = Error::new(ErrorKind::InvalidOption, "the range starts before 0 or after its end");
+        return Err(error.with_remedy("Give seconds from the clip's start, as in 1.5..4"));
+    }
+    Ok(())
 }
 
 pub(crate) fn checked_rate(fps: f64) -> Result<f64> {

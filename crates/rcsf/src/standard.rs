@@ -59,6 +59,12 @@ impl Standard {
     /// for example. `None` if the format holds any skeleton, or if the character has a fitting one already.
     pub fn implied(file_name: &str, character: &Asset) -> Option<Self> {
         let scene = &character.scene;
+        // An animation needs few of Bento's joints, and takes them in the axes of either platform.
+        if Format::of(file_name) == Some(Format::Anim) {
+            return Self::named("bento")
+                .ok()
+                .filter(|_| !rcsf_formats::second_life::has_viewer_skeleton(scene));
+        }
         let names: HashSet<&str> = scene.nodes.iter().map(|node| node.name.as_str()).collect();
         let tables = || {
             Format::capacity(file_name)

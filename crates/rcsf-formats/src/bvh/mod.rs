@@ -11,12 +11,18 @@ pub(crate) mod text;
 mod tracks;
 mod write;
 
-use rcsf_scene::{Asset, Result};
+use rcsf_scene::{Asset, Budget, Report, Result};
 
 use crate::files::Reading;
-pub(crate) use write::write;
+pub(crate) use write::{text_of, write};
 
 pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result<Asset> {
+    let mut asset = read_all_frames(bytes, budget, report)?;
+    crate::second_life::anim::drop_reference_frame(&mut asset, report);
+    Ok(asset)
+}
+
+pub(crate) fn read_all_frames(bytes: &[u8], budget: &Budget, report: &mut Report) -> Result<Asset> {
     let (decoded, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut text = text::Text::new(&decoded);
     let (mut asset, channels) = hierarchy::read(&mut text, budget)?;

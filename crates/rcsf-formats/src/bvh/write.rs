@@ -1,13 +1,13 @@
 //! An Asset's skeleton and clip as BVH.
 
 use glam::{DMat3, DVec3, EulerRot};
-use rcsf_scene::{Asset, Clip, Code, Result};
+use rcsf_scene::{Asset, Budget, Clip, Code, Report, Result};
 
 use super::number::{ANGLE_DECIMALS, append, length_decimals};
-use crate::OutputFile;
-use crate::export::{EulerCurve, Folded, SAME_PLACE, legal_names};
+use crate::export::{EulerCurve, Folded, Frames, SAME_PLACE, legal_names};
 use crate::files::Writing;
 use crate::job::{Note, Notes};
+use crate::{OutputFile, WriteSpace};
 
 const SPACE: Code = Code::assumed("bvh-space");
 const POSITION_CHANNELS: Note = Note(
@@ -43,10 +43,23 @@ pub(crate) fn write(
     asset: &Asset,
     Writing { name, space, budget, report }: Writing<'_>,
 ) -> Result<Vec<OutputFile>> {
+    let unit = space.unit as f32;
+    report.add(SPACE, format!("BVH cannot state its space: one unit is {unit} m, and {} is up", space.up));
+    Ok(vec![OutputFile::new(name, text_of(asset, None, space, budget, report)?.into_bytes())])
+}
+
+/// The file, with these frames or else those that suit the clip.
+pub(crate) fn text_of(
+    asset: &Asset,
+    frames: Option<Frames>,
+    space: WriteSpace,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<String> {
     let hierarchy = asset.check(budget)?;
     let (folded, mut notes, still) = (Folded::rooted(asset, &hierarchy)?, Notes::default(), Clip::default());
     let clip = asset.clips.first().unwrap_or(&still);
-    let frames = folded.frames(clip, budget)?;
+    let frames = frames.map_or_else(|| folded.frames(clip, budget), Ok)?;
 
     // For each joint and order, the greatest sine of the middle angle.
     let mut locks = vec![[0.0_f64; ORDERS.len()]; folded.joints.len()];
@@ -94,11 +107,9 @@ pub(crate) fn write(
         text.extend([row.trim_start(), "\n"]);
     })?;
 
-    let unit = space.unit as f32;
-    report.add(SPACE, format!("BVH cannot state its space: one unit is {unit} m, and {} is up", space.up));
     folded.note_losses(&clip.tracks, &mut notes);
     notes.add_to(report);
-    Ok(vec![OutputFile::new(name, text.into_bytes())])
+    Ok(text)
 }
 
 /// The first order that stays clear of gimbal lock, or else the one that stays farthest from it.

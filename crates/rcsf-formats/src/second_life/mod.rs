@@ -5,3 +5,8 @@ pub(crate) mod llmesh;
 mod upload;
 
 pub use upload::decode_upload;
+
+pub use anim::{
+    AnimOptions, AnimationJob, HandPose, KeyReducer, has_viewer_skeleton, play_as_uploaded, skip_seconds,
+    write_animation,
+};

@@ -1,5 +1,6 @@
 //! Retargets a whole clip: chooses its keys, plays it through the pipeline, and records the result.
 
+mod excerpt;
 mod looping;
 pub(crate) mod player;
 pub(crate) mod recorder;
@@ -10,6 +11,7 @@ use glam::DVec3;
 use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, NodeId, Placement, Report, Result, Target};
 
 use crate::{Pipeline, Rig};
+pub use excerpt::excerpt;
 use player::Player;
 use recorder::Recorder;
 use scout::Scout;

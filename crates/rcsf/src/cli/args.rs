@@ -183,6 +183,9 @@ pub struct Convert {
     /// Keep only the clip of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     pub clip: Vec<String>,
+    /// Keep only this part of each clip, in seconds; either end may be left out
+    #[arg(long, value_name = "START..END", value_parser = range)]
+    pub range: Option<(Option<f64>, Option<f64>)>,
     #[command(flatten)]
     pub converting: crate::converting::Converting,
     #[command(flatten)]
@@ -216,7 +219,7 @@ fn limit(text: &str) -> Result<(Limit, u64), String> {
     })
 }
 
-fn range(text: &str) -> Result<(Option<f64>, Option<f64>), String> {
+pub fn range(text: &str) -> Result<(Option<f64>, Option<f64>), String> {
     let seconds = |text: &str| if text.is_empty() { Some(None) } else { text.parse().ok().map(Some) };
     let ends = text.split_once("..").and_then(|(start, end)| seconds(start).zip(seconds(end)));
     ends.ok_or_else(|| "give seconds, as in 1.5..4, 2.. or ..10".to_owned())

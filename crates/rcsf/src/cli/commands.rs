@@ -99,6 +99,9 @@ impl Session {
         if !args.clip.is_empty() {
             asset = asset.with_clips(&args.clip)?;
         }
+        if let Some((start, end)) = args.range {
+            asset = asset.with_range(start, end, &self.budget)?;
+        }
         self.save_asset(
             &args.converting.apply(&asset, None, &file_name(&args.output), self)?,
             &args.output,

@@ -1,9 +1,9 @@
 //! The arguments that say what goes into a file, which `convert` and `retarget` share.
 
 use clap::Args;
-use rcsf::{Axis, EncodeOptions};
+use rcsf::{AnimOptions, Axis, EncodeOptions, HandPose};
 
-use crate::args::unit;
+use crate::args::{range, unit};
 
 #[derive(Args)]
 #[command(next_help_heading = "What is written")]
@@ -26,6 +26,46 @@ pub struct Encoding {
     /// Write morph targets into COLLADA: Blender reads them, and Assimp refuses the file
     #[arg(long)]
     pub collada_morphs: bool,
+    #[command(flatten)]
+    anim: Anim,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Second Life animations (an .anim as input keeps its own settings)")]
+struct Anim {
+    /// From 0 to 6: each joint follows the animation with the highest [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=6))]
+    priority: Option<u8>,
+    /// Repeat it until it is stopped: all of it, or with --loop=IN..OUT these seconds
+    #[arg(long = "loop", value_name = "IN..OUT", value_parser = range)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "..")]
+    looped: Option<(Option<f64>, Option<f64>)>,
+    /// Play it once [default, but for a single pose]
+    #[arg(long, conflicts_with = "looped")]
+    no_loop: bool,
+    /// Fade in for this long [default: 0.3]
+    #[arg(long, value_name = "SECONDS")]
+    ease_in: Option<f64>,
+    /// Fade out for this long [default: 0.3]
+    #[arg(long, value_name = "SECONDS")]
+    ease_out: Option<f64>,
+    /// The classic avatar's hands, such as spread, fist, point-left or typing [default: relaxed]
+    #[arg(long, value_name = "POSE")]
+    hand_pose: Option<HandPose>,
+    /// Do not move a clip that starts far from the origin to where the avatar stands
+    #[arg(long)]
+    keep_place: bool,
+}
+
+impl Anim {
+    fn options(&self) -> AnimOptions {
+        let mut options = AnimOptions::default();
+        options.looped = (self.looped.is_some() || self.no_loop).then_some(!self.no_loop);
+        (options.loop_in, options.loop_out) = self.looped.unwrap_or_default();
+        (options.priority, options.ease_in, options.ease_out) = (self.priority, self.ease_in, self.ease_out);
+        (options.hand_pose, options.keep_place) = (self.hand_pose, self.keep_place);
+        options
+    }
 }
 
 impl Encoding {
@@ -35,6 +75,7 @@ impl Encoding {
             (self.no_mesh, self.split_clips, self.humanml3d);
         (options.unit, options.up, options.collada_morphs) =
             (self.out_unit, self.out_up, self.collada_morphs);
+        options.anim = self.anim.options();
         options
     }
 }

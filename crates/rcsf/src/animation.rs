@@ -1,0 +1,44 @@
+//! Clips that are written for Second Life: an `.anim`, or the BVH that its uploader takes.
+
+use rcsf_formats::second_life::{self, AnimOptions, AnimationJob};
+use rcsf_formats::{Format, OutputFile};
+use rcsf_scene::{Budget, Clip, Code, Report, Result};
+
+use crate::{Asset, EncodeOptions};
+
+const SETTINGS_NOT_HELD: Code = Code::lost("anim-settings-not-held");
+
+impl Asset {
+    /// The file of `scene`'s clip, if the one called `name` is for a viewer to play.
+    pub(crate) fn second_life_animation(
+        &self,
+        scene: &rcsf_scene::Asset,
+        name: &str,
+        options: &EncodeOptions,
+        budget: &Budget,
+        report: &mut Report,
+    ) -> Result<Option<Vec<OutputFile>>> {
+        let is_for_viewer = match Format::of(name) {
+            Some(Format::Anim) => true,
+            // The uploader's BVH has one space, so whoever asks for another wants a plain one.
+            Some(Format::Bvh) if options.unit.is_none() && options.up.is_none() => {
+                !scene.clips.is_empty() && second_life::has_viewer_skeleton(scene)
+            }
+            _ => false,
+        };
+        if !is_for_viewer {
+            if options.anim != AnimOptions::default() {
+                report
+                    .add(SETTINGS_NOT_HELD, "only an .anim holds a priority, a loop, an ease or a hand pose");
+            }
+            return Ok(None);
+        }
+        let reduce = |asset: &rcsf_scene::Asset, clip: &mut Clip, metres: f64| {
+            rcsf_motion::reduce_keys(asset, clip, |_| 0.0, metres, budget).map(|done| done.error_m)
+        };
+        // Nobody will wear a bare skeleton, or the mannequin, which comes from no file.
+        let for_stock_avatar = scene.meshes.is_empty() || self.format.is_none();
+        let job = AnimationJob { options: options.anim, for_stock_avatar, reduce: Some(&reduce) };
+        second_life::write_animation(scene, name, job, budget, report).map(Some)
+    }
+}
