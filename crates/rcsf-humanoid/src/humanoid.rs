@@ -139,6 +139,11 @@ impl Humanoid {
         &self.posed.modelled
     }
 
+    /// The same with the bones' lengths that its skin was bound with, where those differ from the resting ones.
+    pub fn bound_pose(&self) -> &[Placement] {
+        &self.posed.bound
+    }
+
     /// From body space to the Asset's world: where the body stands and which way it faces.
     pub fn stage(&self) -> Placement {
         self.posed.stage
@@ -173,7 +178,8 @@ impl Humanoid {
     pub(crate) fn convert_space(&mut self, turn: DQuat, scale: f64) {
         self.followers.iter_mut().for_each(|follower| follower.offset.position *= scale);
         let posed = &mut self.posed;
-        posed.t_pose.iter_mut().chain(&mut posed.modelled).for_each(|placement| placement.position *= scale);
+        let poses = [&mut posed.t_pose, &mut posed.modelled, &mut posed.bound];
+        poses.into_iter().flatten().for_each(|placement| placement.position *= scale);
         posed.limbs.as_flattened_mut().iter_mut().for_each(|limb| limb.end.1 *= scale);
         posed.stage = Placement::from_rotation(turn) * posed.stage;
         posed.stage.position *= scale;

@@ -77,6 +77,7 @@ pub struct Posed {
     pub tree: Hierarchy,
     pub doubles: Vec<(NodeId, NodeId)>,
     pub modelled: Vec<Placement>,
+    pub bound: Vec<Placement>,
     pub t_pose: Vec<Placement>,
     pub stage: Placement,
     pub rest: RestPose,
@@ -148,7 +149,11 @@ pub fn pose(
     // A body that is modelled off the origin keeps its place. A capture's rest says nothing of its place.
     let keeps_place = stands && !survey.asset.meshes.is_empty();
     let place = if keeps_place { subject.pelvis(&rest_in_body).with_y(0.0) } else { DVec3::ZERO };
+    let bound = authored.map(|(pose, stance)| {
+        pose.iter().map(|&own| Placement::from_rotation(stance.to_body) * own).collect()
+    });
     let posed = Posed {
+        bound: subject.on_the_floor(bound.unwrap_or_else(|| modelled.world.clone())),
         hips: subject.hips,
         limbs,
         modelled: subject.on_the_floor(modelled.world),
@@ -163,7 +168,7 @@ pub fn pose(
         },
     };
     let sound = |placement: &Placement| placement.position.is_finite() && placement.rotation.is_finite();
-    if !posed.t_pose.iter().chain(&posed.modelled).chain([&posed.stage]).all(sound) {
+    if !posed.t_pose.iter().chain(&posed.modelled).chain(&posed.bound).chain([&posed.stage]).all(sound) {
         return Err(Error::corrupt("its joints' transforms are too large or too small to pose"));
     }
     Ok(posed)

@@ -191,7 +191,7 @@ pub fn reskeleton(
             platform,
             table: &layout.table,
             nodes: &nodes,
-            floor: Some(subject.floor),
+            floor: Some(subject.stands_at.y),
             surface,
         };
         let (worn, upload) = bound.finish(budget, report)?;

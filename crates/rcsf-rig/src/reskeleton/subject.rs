@@ -27,10 +27,8 @@ pub(super) struct Subject<'a> {
     pub rests_in_motion: bool,
     /// How far above the world's floor it rests.
     pub sole_height: f64,
-    /// The height of its soles in these poses.
-    pub floor: f64,
-    /// The pose that its skin was bound in.
-    modelled: Vec<Placement>,
+    /// The point of the floor that it stands on in these poses.
+    pub stands_at: DVec3,
     /// The mean length of its four limbs.
     pub size: f64,
     /// For each node: whether it is a joint of this skeleton,
@@ -100,12 +98,7 @@ impl<'a> Subject<'a> {
             resting,
             rests_in_motion,
             sole_height: sole,
-            floor: kept.y,
-            modelled: body
-                .modelled_pose()
-                .iter()
-                .map(|placement| Placement { position: placement.position + kept, ..*placement })
-                .collect(),
+            stands_at: kept,
             size: f64::midpoint(leg, body.limb_length(LimbKind::Arm)),
             is_joint: flags(&mut own_joints(rig)),
             is_weighted: asset.weighted_flags(),
@@ -113,10 +106,16 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Shows it as it was modelled, however it rests.
+    /// Shows it as it was modelled, however it rests. It keeps the proportions that it rests with, unless those are
+    /// only a moment's.
     pub fn rest_as_modelled(&mut self) {
         if !self.rig.asset.meshes.is_empty() {
-            self.resting = std::mem::take(&mut self.modelled);
+            let body = self.rig.body;
+            let pose = if self.rests_in_motion { body.bound_pose() } else { body.modelled_pose() };
+            self.resting = pose
+                .iter()
+                .map(|&own| Placement { position: own.position + self.stands_at, ..own })
+                .collect();
         }
         self.rests_in_motion = false;
     }
@@ -125,7 +124,7 @@ impl<'a> Subject<'a> {
     pub fn shift(&mut self, by: DVec3) {
         let poses = self.t_pose.iter_mut().chain(&mut self.resting).chain([&mut self.to_body]);
         poses.for_each(|placement| placement.position += by);
-        self.floor += by.y;
+        self.stands_at += by;
     }
 
     /// Whether a node moves some surface, by weights or as a mesh's parent.

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3};
+use glam::{Affine3A, DAffine3, DMat3};
 
 use super::{Edit, ROUNDING, relative};
 use crate::mesh::Rewritten;
 use crate::{
-    Asset, Budget, Error, ErrorKind, Limit, MeshId, NodeId, Primitive, Result, Skin, SkinId, Topology,
+    Asset, Axis, Budget, Error, ErrorKind, Limit, MeshId, NodeId, Primitive, Result, Skin, SkinId, Topology,
 };
 
 /// Inverse bind matrices are stored in single precision, so those of one pose differ by this much.
@@ -19,6 +19,8 @@ const STORED_ROUNDING: f64 = 2e-5;
 pub enum Bake {
     /// Vertices keep their numbers.
     Nothing,
+    /// Each mesh is only turned by right angles, and put into the world's unit if it is in another.
+    Axes,
     /// Each mesh is moved as a whole into the world's space, and keeps the pose that it was modelled in.
     Space,
     /// Meshes are bent into the rest pose and bound there, with their normals and morph targets.
@@ -116,8 +118,9 @@ fn rebinding(
         .zip(&old.inverse_binds)
         .map(|(&joint, &bind)| edit.plans[joint].posed * bind)
         .collect();
-    let first = weighted.iter().position(|&weighted| weighted).filter(|_| edit.bake == Bake::Space);
-    let space = first.map(|slot| placed[slot]).filter(|space| space.inverse().is_finite());
+    let is_moved_whole = matches!(edit.bake, Bake::Axes | Bake::Space);
+    let first = weighted.iter().position(|&weighted| weighted).filter(|_| is_moved_whole);
+    let space = first.map(|slot| if edit.bake == Bake::Axes { axes_of(placed[slot]) } else { placed[slot] }).filter(|space| space.inverse().is_finite());
     let space = space.filter(|space| !space.abs_diff_eq(DAffine3::IDENTITY, STORED_ROUNDING));
 
     // A joint that is scaled away at rest has no pose to bake, and its vertices wait for the clip that shows them.
@@ -167,10 +170,18 @@ fn rebinding(
     };
     let mut palette: Vec<Affine3A> = (0..placed.len()).map(|slot| baked(slot).as_affine3a()).collect();
     let changes_nothing = |matrix: &Affine3A| matrix.abs_diff_eq(Affine3A::IDENTITY, STORED_ROUNDING as f32);
-    if edit.bake == Bake::Nothing || (edit.bake == Bake::Space && palette.iter().all(changes_nothing)) {
+    if edit.bake == Bake::Nothing || (is_moved_whole && palette.iter().all(changes_nothing)) {
         palette.clear();
     }
     Ok(Rebinding { skin: Skin { joints, inverse_binds, ..old.clone() }, slots, palette })
+}
+
+/// A matrix's nearest right angles, and its size if that is a change of unit and not of shape.
+fn axes_of(matrix: DAffine3) -> DAffine3 {
+    const SHAPES: std::ops::Range<f64> = 0.5..2.0;
+    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| Axis::nearest(column).vector());
+    let size = Some(matrix.matrix3.determinant().abs().cbrt()).filter(|size| !SHAPES.contains(size));
+    DAffine3::from_mat3(DMat3::from_cols(x, y, z) * size.unwrap_or(1.0))
 }
 
 /// Undoes, in the vertices of a rigid mesh, what its node's new space would do to it.

@@ -257,7 +257,7 @@ fn bake(asset: &Asset, world: &[DAffine3], platform: Platform) -> Bake {
     match asset.skins.iter().zip(asset.weighted_slots()).all(is_rigid) {
         true => Bake::Space,
         false if platform == Platform::Homeworldz && asset.skins.len() > 1 => Bake::Pose,
-        false => Bake::Nothing,
+        false => Bake::Axes,
     }
 }
 

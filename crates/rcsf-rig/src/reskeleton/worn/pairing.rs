@@ -98,7 +98,7 @@ pub(in crate::reskeleton) fn place(
     places[Stock::PELVIS] = own.map(|node| pose[node].position).filter(is_near).unwrap_or(body.pelvis(pose));
     for foot in Side::BOTH.into_iter().filter_map(|side| table.row(Part::Toes(side))) {
         if pairing.nodes[foot].is_none() {
-            places[foot].y = subject.floor;
+            places[foot].y = subject.stands_at.y;
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A triangle goes whole to one part, and a vertex on a seam is in both with the same weights, so no seam opens.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec2};
@@ -254,7 +254,7 @@ fn seat(
     };
     let usual: Vec<Option<DAffine3>> =
         (0..nodes.len()).map(|joint| (0..old.len()).find_map(|skin| bind_in(skin, joint))).collect();
-    let mut taken: BTreeSet<String> = asset.nodes.iter().map(|node| node.name.clone()).collect();
+    let mut taken = HashMap::from_iter(Stock::get().names().map(|name| (name.to_owned(), 1)));
     let (mut names, mut known) = (Vec::new(), HashMap::new());
     asset.meshes.clear();
     for Part { mut node, mut mesh, skin, joints } in parts {
@@ -286,22 +286,35 @@ fn seat(
         let new_slots: Vec<u16> = slots[skin].iter().map(new_slot).collect();
         mesh.primitives.iter_mut().for_each(|face| complete(face, &new_slots));
 
+        mesh.name = free_name([&asset.nodes[node].name, &mesh.name], &mut taken);
         if asset.nodes[node].mesh.is_some() {
-            let mut numbered = (2..).map(|number| format!("{}_{number}", asset.nodes[node].name));
-            mesh.name = numbered.find(|name| taken.insert(name.clone())).unwrap_or_default();
-            let (first, part) = (node, Node { name: mesh.name.clone(), ..Node::default() });
-            node = asset.add_node(part, None);
+            let first = std::mem::replace(&mut node, asset.add_node(Node::default(), None));
             asset
                 .scenes
                 .iter_mut()
                 .filter(|scene| scene.roots.contains(&first))
                 .for_each(|scene| scene.roots.push(node));
         }
-        (asset.nodes[node].mesh, asset.nodes[node].skin) = (Some(MeshId(asset.meshes.len())), Some(new_skin));
+        let holder = &mut asset.nodes[node];
+        (holder.mesh, holder.skin, holder.name) =
+            (Some(MeshId(asset.meshes.len())), Some(new_skin), mesh.name.clone());
         asset.meshes.push(mesh);
         names.push(asset.node_label(node));
     }
     Ok(names)
+}
+
+/// The first of the names that is not empty, made distinct. `taken` holds the last number that each name has had.
+fn free_name(names: [&String; 2], taken: &mut HashMap<String, usize>) -> String {
+    // The uploader would take a mesh with one of these in its name for another's level of detail or physics shape.
+    let name = names.into_iter().find(|name| !name.is_empty()).map_or("mesh", String::as_str);
+    let own = name.replace("_LOD", "_lod").replace("_PHYS", "_phys");
+    let mut name = own.clone();
+    while taken.contains_key(&name) {
+        name = format!("{own}_{}", taken.entry(own.clone()).and_modify(|number| *number += 1).or_default());
+    }
+    taken.insert(name.clone(), 1);
+    name
 }
 
 /// Renumbers a face's influences. A vertex with none would be drawn as a spike, and a face with no UVs not at all.

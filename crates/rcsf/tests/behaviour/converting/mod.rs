@@ -1,5 +1,6 @@
 //! Conversion between skeletons.
 
+mod bento;
 mod budgets;
 mod missing_joints;
 mod own_standards;

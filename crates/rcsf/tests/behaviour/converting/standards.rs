@@ -177,13 +177,15 @@ fn a_body_is_turned_to_the_standard_s_facing_and_stood_on_its_floor() {
 fn joints_go_where_they_went_in_the_character_s_clips() {
     let model = rich_toy().hung_from("LeftFoot", "Root").playing(rich_motion()).build();
     let before = Saved::of(&model.load());
-    for name in Standard::names().filter(|&name| name != "vrm0") {
-        let result = convert(&model, &to(name));
+    for name in Standard::names() {
+        let (result, facing) =
+            (convert(&model, &to(name)), rcsf_skeleton::Standard::named(name).unwrap().facing());
         for (role, time) in ["Head", "LeftHand", "RightHand", "LeftFoot", "RightLowerLeg"]
             .into_iter()
             .zip(MOMENTS.into_iter().cycle())
         {
-            let gap = result.at(name_of(name, role), Some(time)).distance(before.at(role, Some(time)));
+            let gap =
+                result.at(name_of(name, role), Some(time)).distance(facing * before.at(role, Some(time)));
             assert_under(gap, 0.001, format_args!("{name} {role}"));
         }
     }
