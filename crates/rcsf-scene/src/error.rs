@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Finding;
+
 /// The result of anything that can be refused or fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -26,6 +28,10 @@ pub enum ErrorKind {
     InvalidOption,
     /// The output would replace a file that it may not.
     WouldOverwrite,
+    /// A Second Life file was written, read again and found faulty. See [`Error::faults`].
+    GateDisagrees,
+    /// No check could decide whether a Second Life file is right.
+    GateUnproven,
     /// A limit of the [`Budget`](crate::Budget) was passed.
     OverBudget,
     /// The caller cancelled the work.
@@ -53,13 +59,22 @@ struct Details {
     place: Option<String>,
     cause: String,
     remedy: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    faults: Vec<Finding>,
 }
 
 impl Error {
     /// An error whose `cause` is a clause in lower case, with no full stop.
     pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         let remedy = kind.usual_remedy().map(String::from);
-        Self(Box::new(Details { kind, file: None, place: None, cause: cause.into(), remedy }))
+        Self(Box::new(Details {
+            kind,
+            file: None,
+            place: None,
+            cause: cause.into(),
+            remedy,
+            faults: Vec::new(),
+        }))
     }
 
     /// Short for an error of [`ErrorKind::Corrupt`].
@@ -93,6 +108,19 @@ impl Error {
     pub fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
         self.0.remedy = Some(remedy.into());
         self
+    }
+
+    /// Lists the faults that led to it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_faults(mut self, faults: Vec<Finding>) -> Self {
+        self.0.faults = faults;
+        self
+    }
+
+    /// Every fault, where a check found several. Empty otherwise.
+    pub fn faults(&self) -> &[Finding] {
+        &self.0.faults
     }
 
     /// The kind of failure, for programs to branch on.

@@ -120,7 +120,9 @@ fn rebinding(
         .collect();
     let is_moved_whole = matches!(edit.bake, Bake::Axes | Bake::Space);
     let first = weighted.iter().position(|&weighted| weighted).filter(|_| is_moved_whole);
-    let space = first.map(|slot| if edit.bake == Bake::Axes { axes_of(placed[slot]) } else { placed[slot] }).filter(|space| space.inverse().is_finite());
+    let space = first
+        .map(|slot| if edit.bake == Bake::Axes { axes_of(placed[slot]) } else { placed[slot] })
+        .filter(|space| space.inverse().is_finite());
     let space = space.filter(|space| !space.abs_diff_eq(DAffine3::IDENTITY, STORED_ROUNDING));
 
     // A joint that is scaled away at rest has no pose to bake, and its vertices wait for the clip that shows them.
@@ -179,7 +181,8 @@ fn rebinding(
 /// A matrix's nearest right angles, and its size if that is a change of unit and not of shape.
 fn axes_of(matrix: DAffine3) -> DAffine3 {
     const SHAPES: std::ops::Range<f64> = 0.5..2.0;
-    let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| Axis::nearest(column).vector());
+    let [x, y, z] =
+        [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| Axis::nearest(column).vector());
     let size = Some(matrix.matrix3.determinant().abs().cbrt()).filter(|size| !SHAPES.contains(size));
     DAffine3::from_mat3(DMat3::from_cols(x, y, z) * size.unwrap_or(1.0))
 }

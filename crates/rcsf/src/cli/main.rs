@@ -30,7 +30,10 @@ fn main() -> ExitCode {
             done.json.clone(),
             done.report.findings().iter().map(ToString::to_string).collect(),
         ),
-        Err(error) => ("", json!({ "error": error }), vec![format!("error: {error}")]),
+        Err(error) => {
+            let faults = error.faults().iter().map(ToString::to_string);
+            ("", json!({ "error": error }), Vec::from_iter(faults.chain([format!("error: {error}")])))
+        }
     };
     // A closed pipe, as in `rcsf inspect hero.glb | head`, is no failure.
     for message in messages {
