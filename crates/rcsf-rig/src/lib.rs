@@ -2,6 +2,7 @@
 //!
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
+pub mod autorig;
 pub mod avatar;
 mod mannequin;
 mod reskeleton;

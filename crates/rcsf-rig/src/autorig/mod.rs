@@ -1,0 +1,12 @@
+//! Gives a bare mesh a skeleton and skin weights.
+//!
+//! The work is done in *body space*, in which the body stands on Y = 0 and faces +Z, with its midline at X = 0. Lengths
+//! are only ever compared with the body's own, so the unit changes nothing.
+
+mod fit;
+mod solid;
+mod soup;
+
+pub use fit::{Bone, Fit};
+pub use solid::Solid;
+pub use soup::Soup;
