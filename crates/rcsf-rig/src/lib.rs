@@ -4,6 +4,7 @@
 
 pub mod autorig;
 pub mod avatar;
+pub mod gate;
 mod mannequin;
 mod reskeleton;
 pub mod skeleton_bone;

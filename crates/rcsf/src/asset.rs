@@ -24,6 +24,8 @@ pub struct Asset {
     pub(crate) conversion: Option<rcsf_rig::Conversion>,
     /// The files that it was made from, which saving must not replace.
     pub(crate) inputs: Vec<PathBuf>,
+    /// Its file, if that could be uploaded to Second Life as it is.
+    pub(crate) origin: Option<Arc<crate::load::Origin>>,
 }
 
 /// The outcome of the search for a humanoid.
@@ -59,6 +61,7 @@ impl Asset {
             clip_reports,
             conversion: None,
             inputs,
+            origin: None,
         }
     }
 

@@ -28,6 +28,7 @@ mod compare;
 mod convert;
 mod encode;
 mod folder;
+mod gate;
 mod inspect;
 mod live;
 mod load;
@@ -61,6 +62,7 @@ pub use rcsf_motion::{
     AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,
 };
 pub use rcsf_motion::{Corrections, Reduction, RootMotion, TransferOptions};
+pub use rcsf_rig::gate::Outcome;
 pub use rcsf_rig::{Conversion, Cost, KeptJoint, Lod, LostJoint, SurfaceChange, Upload};
 pub use rcsf_scene::{
     Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result, Transform,
@@ -71,5 +73,5 @@ pub use save::{Output, SaveOptions};
 pub use skeleton_bone::BoneOptions;
 pub use standard::Standard;
 pub use standards::{ListedJoint, MappedJoint, Mapping, StandardSummary, Tier};
-pub use validate::{Profile, ValidateOptions, Validation, Violation, validate};
+pub use validate::{Farthest, Profile, ValidateOptions, Validation, Violation, validate};
 pub use vrm::{Permission, Springs, VrmOptions};

@@ -126,7 +126,7 @@ impl Asset {
     /// [`retarget`](crate::retarget) does this itself.
     pub fn with_root(&self, budget: &Budget) -> Result<Self> {
         let Some(scene) = rcsf_motion::add_root(self.rig(budget)?) else { return Ok(self.clone()) };
-        let mut rooted = Self { scene, body: Default::default(), ..self.clone() };
+        let mut rooted = Self { scene, body: Default::default(), origin: None, ..self.clone() };
         let name = rooted.scene.nodes.last().map(|root| root.name.clone()).unwrap_or_default();
         rooted.report.add_for(
             &self.name,

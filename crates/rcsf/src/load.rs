@@ -1,5 +1,7 @@
 //! From a path or bytes to an [`Asset`].
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +12,7 @@ use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result, Sour
 use crate::Asset;
 use crate::asset::Identified;
 use crate::folder::{Folder, io_error, read_file};
+use crate::gate::is_upload;
 
 /// Metres in a unit, from a micron to a kilometre. Nothing is modelled outside that.
 pub(crate) const UNITS: std::ops::RangeInclusive<f64> = 1e-6..=1e3;
@@ -67,6 +70,33 @@ impl std::fmt::Debug for Companion {
     }
 }
 
+/// Where an asset's bytes can be had again.
+pub(crate) enum Origin {
+    /// They are read again, so that no conversion pays for keeping them.
+    Disk(PathBuf),
+    Memory {
+        bytes: Vec<u8>,
+        side_files: BTreeMap<String, Vec<u8>>,
+    },
+}
+
+impl std::fmt::Debug for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Origin").finish_non_exhaustive()
+    }
+}
+
+/// Keeps a copy of each side file that is read.
+struct Keeping<'a>(&'a dyn Resolver, RefCell<BTreeMap<String, Vec<u8>>>);
+
+impl Resolver for Keeping<'_> {
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let bytes = self.0.read(path)?;
+        self.1.borrow_mut().extend(bytes.clone().map(|bytes| (path.to_owned(), bytes)));
+        Ok(bytes)
+    }
+}
+
 /// Reads a file, and the side files that it names in its own folder or below. The extension gives the format.
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> Result<Asset> {
     let path = path.as_ref();
@@ -80,7 +110,11 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> R
         Format::to_read(&name).map_err(|error| error.in_file(&name))?;
     }
     let folder = Folder::of(path, budget);
-    let mut asset = load_bytes(&name, &read_file(path, budget)?, &folder, options, budget)?;
+    let mut asset = read(&name, &read_file(path, budget)?, &folder, options, budget)?;
+    // A pipe cannot be read twice.
+    let is_kept = asset.format.is_some_and(is_upload) && path.is_file();
+    asset.origin =
+        std::path::absolute(path).ok().filter(|_| is_kept).map(|path| Arc::new(Origin::Disk(path)));
     asset.inputs = folder.opened.into_inner();
     asset.inputs.push(path.to_owned());
     asset.inputs.extend(
@@ -91,6 +125,22 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> R
 
 /// Reads a file that is in memory. The extension of `name` gives the format.
 pub fn load_bytes(
+    name: &str,
+    bytes: &[u8],
+    side_files: &dyn Resolver,
+    options: &LoadOptions,
+    budget: &Budget,
+) -> Result<Asset> {
+    if !Format::of(name).is_some_and(is_upload) {
+        return read(name, bytes, side_files, options, budget);
+    }
+    let side_files = Keeping(side_files, RefCell::default());
+    let asset = read(name, bytes, &side_files, options, budget)?;
+    let origin = Origin::Memory { bytes: bytes.to_vec(), side_files: side_files.1.into_inner() };
+    Ok(Asset { origin: Some(Arc::new(origin)), ..asset })
+}
+
+fn read(
     name: &str,
     bytes: &[u8],
     side_files: &dyn Resolver,

@@ -54,7 +54,7 @@ pub(crate) fn finish(asset: &mut Asset, options: &BoneOptions, is_rcsf: bool, bu
     if can_renumber && scene.nodes.iter().any(|node| node.kind == NodeKind::Retired) {
         scene.drop_retired();
     }
-    (asset.scene, asset.body) = (scene, Default::default());
+    (asset.scene, asset.body, asset.origin) = (scene, Default::default(), None);
     asset.report.absorb(report, &asset.name);
     Ok(())
 }

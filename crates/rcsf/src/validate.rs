@@ -6,10 +6,11 @@ use std::path::Path;
 pub use rcsf_humanoid::rules::Violation;
 use rcsf_humanoid::rules::{self, Rule, Subject, Violations};
 use rcsf_motion::{RangeFigures, Rig};
-use rcsf_scene::{Budget, Code, ErrorKind, FindingKind, Report, Result};
+use rcsf_rig::gate::{Expected, Outcome, Verdict};
+use rcsf_scene::{Budget, Code, Error, ErrorKind, FindingKind, Report, Result};
 use serde::Serialize;
 
-use crate::{Asset, Standard};
+use crate::{Asset, Standard, gate};
 
 const OUT_OF_RANGE: Rule = Rule(
     Code::warning("range-of-motion"),
@@ -17,29 +18,37 @@ const OUT_OF_RANGE: Rule = Rule(
 );
 
 const SKELETON_BONE: &str = "khr-skeleton-bone";
+const BENTO_STOCK: &str = "bento-stock";
+/// The profiles that are no standards.
+const OTHERS: [(&str, Profile); 2] =
+    [(SKELETON_BONE, Profile::SkeletonBone), (BENTO_STOCK, Profile::BentoStock)];
 
 /// A set of rules.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Profile {
-    /// A standard's joints, hierarchy, facing, pose and axes, with human proportions and range of motion.
+    /// A standard's joints, hierarchy, facing, pose and axes, with human proportions and range of motion. For `bento`
+    /// and `homeworldz` it is the gate, which judges the file as their uploaders read it.
     Standard(Standard),
     /// The requirements of the glTF extension `KHR_skeleton_bone`.
     SkeletonBone,
+    /// Every joint with weight was bound within 5 mm of its place in Second Life's stock skeleton.
+    BentoStock,
 }
 
 impl Profile {
-    /// What `--as` takes: `khr-skeleton-bone`, or anything that [`Standard::load`] takes.
+    /// What `--as` takes: `khr-skeleton-bone`, `bento-stock`, or anything that [`Standard::load`] takes.
     pub fn load(name_or_path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let path = name_or_path.as_ref();
-        if path.to_string_lossy().replace('_', "-").eq_ignore_ascii_case(SKELETON_BONE) {
-            return Ok(Self::SkeletonBone);
+        let name = path.to_string_lossy().replace('_', "-");
+        if let Some((_, profile)) = OTHERS.into_iter().find(|row| row.0.eq_ignore_ascii_case(&name)) {
+            return Ok(profile);
         }
         Standard::load(path, budget).map(Self::Standard).map_err(|error| {
             if error.kind() != ErrorKind::InvalidOption || path.extension().is_some() {
                 return error;
             }
-            let names = Vec::from_iter(Standard::names().chain([SKELETON_BONE])).join(", ");
+            let names = Vec::from_iter(Standard::names().chain(OTHERS.map(|row| row.0))).join(", ");
             error.with_remedy(format!("Give one of {names}, a character's file, or a .toml table"))
         })
     }
@@ -49,6 +58,7 @@ impl Profile {
         match self {
             Self::Standard(standard) => standard.name(),
             Self::SkeletonBone => SKELETON_BONE,
+            Self::BentoStock => BENTO_STOCK,
         }
     }
 }
@@ -65,6 +75,8 @@ impl From<Standard> for Profile {
 pub struct ValidateOptions {
     /// The rules to keep. By default those of a VRM's own version, and of RCSF for any other file.
     pub profile: Option<Profile>,
+    /// For Second Life's profiles, more files that the same avatar wears.
+    pub with: Vec<Asset>,
 }
 
 /// The result of [`validate`].
@@ -75,13 +87,29 @@ pub struct Validation {
     pub file: String,
     /// The names of the profiles that it was held to.
     pub profiles: Vec<String>,
-    /// Whether no violation is an error.
+    /// Whether no violation is an error, and any outcome is [`Outcome::Agrees`].
     pub valid: bool,
+    /// For Second Life's profiles, what the check came to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    /// For `bento-stock`, the joint that is farthest from its stock place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub farthest: Option<Farthest>,
     /// Every violation: the errors, and then the warnings.
     pub findings: Vec<Violation>,
     /// What was assumed in reading the file and finding its humanoid.
     #[serde(rename = "reading", serialize_with = "as_list")]
     pub report: Report,
+}
+
+/// A joint, and how far from its stock place it was bound.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Farthest {
+    /// Bento's name for it.
+    pub joint: String,
+    /// In metres.
+    pub distance_m: f64,
 }
 
 fn as_list<S: serde::Serializer>(report: &Report, serializer: S) -> std::result::Result<S::Ok, S::Error> {
@@ -114,8 +142,10 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
     }
 
     let (mut found, mut report) = (Violations::new(&asset.name, scene), asset.report.clone());
-    for profile in &profiles {
+    let mut verdict = check_worn(asset, &profiles[0], &options.with, budget, &mut report)?;
+    for profile in &profiles[usize::from(verdict.is_some())..] {
         match profile {
+            Profile::BentoStock => {}
             Profile::SkeletonBone => rules::check_skeleton_bone(&Subject::new(scene, None)?, &mut found),
             Profile::Standard(standard) => {
                 report = asset.full_report(budget)?;
@@ -128,14 +158,51 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
             }
         }
     }
-    let findings = found.into_list();
+    let mut findings =
+        verdict.as_mut().map_or_else(Vec::new, |verdict| std::mem::take(&mut verdict.violations));
+    findings.extend(found.into_list());
+    findings.sort_by_key(|violation| violation.kind != FindingKind::Error);
+    let (outcome, farthest) =
+        verdict.map_or((None, None), |verdict| (Some(verdict.outcome), verdict.farthest));
     Ok(Validation {
         file: asset.name.clone(),
         profiles: profiles.iter().map(|profile| profile.name().to_owned()).collect(),
-        valid: findings.iter().all(|violation| violation.kind != FindingKind::Error),
+        valid: findings.iter().all(|violation| violation.kind != FindingKind::Error)
+            && outcome.is_none_or(|outcome| outcome == Outcome::Agrees),
+        outcome,
+        farthest: farthest.map(|(joint, distance_m)| Farthest { joint: joint.to_owned(), distance_m }),
         findings,
         report,
     })
+}
+
+/// `None` for a profile that is not Second Life's.
+fn check_worn(
+    asset: &Asset,
+    profile: &Profile,
+    with: &[Asset],
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<Option<Verdict>> {
+    let set = Vec::from_iter([asset].into_iter().chain(with));
+    with.iter().for_each(|other| report.absorb(other.report.clone(), &other.name));
+    match profile {
+        Profile::BentoStock => gate::check_stock(&set, budget, report).map(Some),
+        Profile::Standard(standard) if let Some(platform) = standard.table.worn_in => {
+            // The standard of a body that is Bento has that body's positions.
+            let body =
+                Vec::from_iter(standard.table.joints.iter().map(|row| row.worn.map(|worn| worn.position)));
+            let mut expected = Expected::default();
+            expected.positions = body.iter().any(Option::is_some).then_some(&body);
+            gate::gate_assets(&set, platform, expected, budget, report).map(Some)
+        }
+        _ if with.is_empty() => Ok(None),
+        _ => Err(Error::new(
+            ErrorKind::InvalidOption,
+            "only Second Life's profiles judge several files together",
+        )
+        .with_remedy("Add --as bento, or leave out --with")),
+    }
 }
 
 /// One warning for each joint, which names the clip in which it goes farthest.

@@ -14,10 +14,13 @@ use crate::text::printable;
 pub struct Validate {
     /// Any file that rcsf reads, or `mannequin`
     file: PathBuf,
-    /// A standard's name, a .toml table, a character's file, or khr-skeleton-bone [default: a VRM's own version,
+    /// A standard's name, a .toml table, a character's file, bento-stock or khr-skeleton-bone [default: a VRM's own version,
     /// else rcsf]
     #[arg(long = "as", value_name = "PROFILE")]
     profile: Option<PathBuf>,
+    /// With --as bento, homeworldz or bento-stock: another file that the same avatar wears. May be repeated
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -27,7 +30,9 @@ impl Validate {
         let mut options = ValidateOptions::default();
         options.profile =
             self.profile.as_ref().map(|name| Profile::load(name, &session.budget)).transpose()?;
-        let asset = session.load(&self.file, &session.reading(&self.reading)?)?;
+        let reading = session.reading(&self.reading)?;
+        let asset = session.load(&self.file, &reading)?;
+        options.with = self.with.iter().map(|file| session.load(file, &reading)).collect::<Result<_>>()?;
         let found = rcsf::validate(&asset, &options, &session.budget)?;
         Ok(Done { text: text(&found), json: json!(found), failed: !found.valid, report: found.report })
     }
@@ -39,9 +44,15 @@ fn text(found: &Validation) -> String {
         1 => format!("1 {kind}"),
         count => format!("{count} {kind}s"),
     };
+    let farthest = found
+        .farthest
+        .as_ref()
+        .map(|far| format!(" (farthest: {} at {:.1} mm)", far.joint, far.distance_m * 1e3));
+    let outcome = found.outcome.map(|outcome| format!("{outcome}{}: ", farthest.unwrap_or_default()));
     let verdict = format!(
-        "{}: {} as {}, with {} and {}",
+        "{}: {}{} as {}, with {} and {}",
         found.file,
+        outcome.unwrap_or_default(),
         if found.valid { "valid" } else { "not valid" },
         found.profiles.join(" and "),
         count(FindingKind::Error),
