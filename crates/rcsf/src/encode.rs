@@ -187,7 +187,7 @@ impl Asset {
                 .with_remedy("Pick one with --clip, or add --split-clips for a file each"));
         }
         if kept < all {
-            let hint = if kept == 0 { "; an .amc holds one" } else { "" };
+            let hint = if kept == 0 && !capacity.meshes { "; an .amc holds one" } else { "" };
             report.add(
                 CLIPS_LOST,
                 format!("the format has no room for {} of its {all} clips{hint}", all - kept),

@@ -106,6 +106,7 @@ fn judge(parts: Vec<(&str, Worn)>, check: impl Fn(&Worn) -> Result<Verdict>) -> 
         set.meshes.append(&mut worn.meshes);
         set.remarks.append(&mut worn.remarks);
         set.nodes.append(&mut worn.nodes);
+        set.rounding = set.rounding.max(worn.rounding);
     }
     let mut verdict = check(&set).map_err(|error| error.in_file(first))?;
     verdict.violations.iter_mut().for_each(|violation| violation.file = first.to_owned());
@@ -119,7 +120,8 @@ impl Asset {
         let decode = |name: &str, bytes: &[u8], side_files: &dyn Resolver| {
             decode_upload(name, bytes, side_files, platform, budget, &mut Report::default())
         };
-        let worn = match self.origin.as_deref().filter(|_| self.conversion.is_none()) {
+        let is_as_uploaded = self.conversion.is_none() && self.format.is_some_and(is_upload);
+        let worn = match self.origin.as_deref().filter(|_| is_as_uploaded) {
             Some(Origin::Disk(path)) => {
                 decode(&self.name, &read_file(path, budget)?, &Folder::of(path, budget))
             }

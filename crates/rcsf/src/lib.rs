@@ -42,6 +42,7 @@ mod standard;
 mod standards;
 mod validate;
 mod vrm;
+mod wear;
 
 pub use asset::Asset;
 pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
@@ -75,3 +76,4 @@ pub use standard::Standard;
 pub use standards::{ListedJoint, MappedJoint, Mapping, StandardSummary, Tier};
 pub use validate::{Farthest, Profile, ValidateOptions, Validation, Violation, validate};
 pub use vrm::{Permission, Springs, VrmOptions};
+pub use wear::{WearOptions, wear};

@@ -80,6 +80,16 @@ pub(crate) enum Origin {
     },
 }
 
+impl Origin {
+    /// Those of the main file.
+    pub fn bytes(&self, budget: &Budget) -> Result<Vec<u8>> {
+        match self {
+            Self::Disk(path) => read_file(path, budget),
+            Self::Memory { bytes, .. } => Ok(bytes.clone()),
+        }
+    }
+}
+
 impl std::fmt::Debug for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Origin").finish_non_exhaustive()
@@ -112,7 +122,7 @@ pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> R
     let folder = Folder::of(path, budget);
     let mut asset = read(&name, &read_file(path, budget)?, &folder, options, budget)?;
     // A pipe cannot be read twice.
-    let is_kept = asset.format.is_some_and(is_upload) && path.is_file();
+    let is_kept = (asset.format.is_some_and(is_upload) || asset.is_viewer_animation()) && path.is_file();
     asset.origin =
         std::path::absolute(path).ok().filter(|_| is_kept).map(|path| Arc::new(Origin::Disk(path)));
     asset.inputs = folder.opened.into_inner();
@@ -132,7 +142,9 @@ pub fn load_bytes(
     budget: &Budget,
 ) -> Result<Asset> {
     if !Format::of(name).is_some_and(is_upload) {
-        return read(name, bytes, side_files, options, budget);
+        let asset = read(name, bytes, side_files, options, budget)?;
+        let keep = || Arc::new(Origin::Memory { bytes: bytes.to_vec(), side_files: BTreeMap::new() });
+        return Ok(Asset { origin: asset.is_viewer_animation().then(keep), ..asset });
     }
     let side_files = Keeping(side_files, RefCell::default());
     let asset = read(name, bytes, &side_files, options, budget)?;

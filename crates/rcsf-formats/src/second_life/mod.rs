@@ -1,12 +1,13 @@
 //! Second Life's own files, and what its uploader makes of others.
 
 pub(crate) mod anim;
+mod avatar;
 pub(crate) mod llmesh;
 mod upload;
-
-pub use upload::decode_upload;
 
 pub use anim::{
     AnimOptions, AnimationJob, HandPose, KeyReducer, has_viewer_skeleton, play_as_uploaded, skip_seconds,
     write_animation,
 };
+pub use avatar::Wearer;
+pub use upload::decode_upload;

@@ -85,7 +85,7 @@ pub fn gate(worn: &Worn, platform: Platform, expected: Expected<'_>, budget: &Bu
     binds::check(&wearer, expected.surface.is_some(), &mut found);
     let is_decided = flesh::check(&wearer, budget, &mut found)?;
     if let Some(input) = expected.surface {
-        surface::check(&wearer, input, budget, &mut found)?;
+        surface::check(&wearer, input, worn.rounding, budget, &mut found)?;
     }
     if platform == Platform::Homeworldz {
         stock::warn_of_refusal(worn, budget, &mut found)?;

@@ -12,17 +12,19 @@ use super::wearer::Wearer;
 const CHANGED: Rule =
     Rule(Code::error("bento-surface-changed"), "Try the other of .dae and .glb, with no --unit or --up");
 
-/// Points in touching cells of this many metres are one: always within 0.2 mm, and never past 0.7 mm. A mesh asset
-/// rounds a 10 m body by less.
+/// Points in touching cells of this many metres are one: always within 0.2 mm, and never past 0.7 mm. They are larger
+/// only where a mesh asset's `rounding` is, which takes a body of about 20 m.
 const CELL: f32 = 2e-4;
 
 pub(super) fn check(
     wearer: &Wearer<'_>,
     input: &[Vec3],
+    rounding: f64,
     budget: &Budget,
     found: &mut Found<'_>,
 ) -> Result<()> {
-    let cell = |point: Vec3| (point / CELL).floor().to_array().map(|index| index as i32);
+    let side = CELL.max(rounding as f32);
+    let cell = |point: Vec3| (point / side).floor().to_array().map(|index| index as i32);
     let before: HashSet<[i32; 3]> = input.iter().copied().map(cell).collect();
     let vertices = wearer.parts.iter().flat_map(|part| part.vertices());
     let after: HashSet<[i32; 3]> = vertices.map(|(list, vertex)| cell(list.positions[vertex])).collect();

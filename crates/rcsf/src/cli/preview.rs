@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rcsf::{Joint, PreviewOptions, Result};
+use rcsf::{Asset, Joint, LoadOptions, PreviewOptions, Result, Standard, WearOptions};
 use serde_json::json;
 
 use crate::args::Reading;
@@ -49,6 +49,16 @@ pub struct Preview {
     /// Show one RCSF joint close up, such as LeftHand
     #[arg(long, value_name = "JOINT")]
     pub focus: Option<Joint>,
+    /// Draw them on a Second Life avatar, as a viewer skins them. Give =homeworldz for that platform's glTF
+    #[arg(long, value_name = "STANDARD", num_args = 0..=1, require_equals = true)]
+    #[arg(value_parser = ["bento", "homeworldz"], default_missing_value = "bento")]
+    pub as_worn: Option<String>,
+    /// What the avatar plays: an .anim or an uploader's BVH as it is, and any other clip retargeted
+    #[arg(long, value_name = "FILE", requires = "as_worn", conflicts_with = "rest")]
+    pub animation: Option<PathBuf>,
+    /// Put all the files on one avatar, and not each on its own
+    #[arg(long, requires = "as_worn")]
+    pub together: bool,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -61,11 +71,25 @@ impl Preview {
         (options.frames, options.times, options.fps) = (self.frames, self.times.clone(), self.fps);
         (options.size, options.yaw, options.pitch, options.skeleton) =
             (self.size, self.yaw, self.pitch, self.skeleton);
-        let assets = session.load_all(&self.file, &self.reading)?;
+        let mut assets = session.load_all(&self.file, &self.reading)?;
+        if let Some(standard) = &self.as_worn {
+            assets = self.avatars(&assets, standard, session)?;
+            options.clip.take_if(|_| self.animation.is_some());
+        }
         session.save(
             rcsf::preview(&assets, &file_name(&self.output), &options, &session.budget)?,
             &self.output,
             json!({}),
         )
+    }
+
+    fn avatars(&self, files: &[Asset], standard: &str, session: &Session) -> Result<Vec<Asset>> {
+        let load =
+            |path: &PathBuf| session.load(path, &LoadOptions::default())?.with_clips(self.clip.as_slice());
+        let mut options = WearOptions::default();
+        options.standard = Some(Standard::named(standard)?);
+        options.animation = self.animation.as_ref().map(load).transpose()?;
+        let each = if self.together { files.len().max(1) } else { 1 };
+        files.chunks(each).map(|worn| rcsf::wear(worn, &options, &session.budget)).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The `rcsf` command, as a user meets it.
 
+mod as_worn;
 mod bad_input;
 mod codes;
 mod compare;

@@ -16,7 +16,7 @@ use crate::import::skinned::inverse;
 
 /// For each lower level, the share of the triangles to aim at, which is a viewer's own third of the level above, and
 /// the error at which to stop short of it, as a share of the character's size.
-const LEVELS: [(f64, f64); 3] = [(1.0 / 3.0, 0.005), (1.0 / 9.0, 0.015), (1.0 / 27.0, 0.04)];
+const LEVELS: [(f64, f64); 3] = [(1.0 / 3.0, 0.005), (1.0 / 9.0, 0.01), (1.0 / 27.0, 0.02)];
 
 /// What a change costs in each part of the normal, of the UV and of the anchor, against one of position.
 const COSTS: [f32; 8] = [0.1, 0.1, 0.1, 0.5, 0.5, 1.0, 1.0, 1.0];

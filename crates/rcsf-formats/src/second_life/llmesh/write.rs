@@ -93,7 +93,7 @@ pub(crate) fn write(
     }
 }
 
-/// Each mesh that has triangles, or a refusal that names every limit that is passed.
+/// Each mesh that has triangles, the largest first, or a refusal that names every limit that is passed.
 fn parts<'a>(worn: &'a Worn, whole: &Whole, job: &mut Job<'_>) -> Result<Vec<Part<'a>>> {
     let (mut parts, mut faults) = (Vec::new(), Vec::new());
     for mesh in &worn.meshes {
@@ -129,7 +129,12 @@ fn parts<'a>(worn: &'a Worn, whole: &Whole, job: &mut Job<'_>) -> Result<Vec<Par
         let error = Error::new(ErrorKind::Unsupported, "a mesh asset needs triangles, and there are none");
         return Err(error.with_remedy("Give a character with a mesh, and leave out --no-mesh"));
     }
+    parts.sort_by_key(|part| std::cmp::Reverse(triangle_count(&part.faces)));
     Ok(parts)
+}
+
+fn triangle_count(faces: &[Face]) -> usize {
+    faces.iter().map(|face| face.triangles.len()).sum()
 }
 
 /// The points that are in more than one part.
@@ -163,8 +168,7 @@ impl Part<'_> {
             let faces = faces.iter().map(|face| face.to_llsd(bind_shape.matrix3.diagonal(), is_rigged));
             blocks.push((name, Llsd::Array(faces.collect())));
         }
-        let count =
-            |faces: &&Vec<Face>| faces.iter().map(|face| face.triangles.len()).sum::<usize>().to_string();
+        let count = |faces: &&Vec<Face>| triangle_count(faces).to_string();
         Ok((blocks, Vec::from_iter(levels.iter().map(count)).join(", ")))
     }
 
