@@ -9,7 +9,8 @@ use rcsf_scene::{Budget, Code, Result};
 use rcsf_skeleton::bento::{Stock, StockKind};
 
 use super::found::{Found, length};
-use super::wearer::{Part, Wearer};
+use super::rest::SIDES;
+use super::wearer::{Part, Wearer, twins};
 
 const REMEDY: &str =
     "Check which joint has which name, and that the mesh and its skeleton have one scale and facing";
@@ -17,16 +18,23 @@ const FAR: Rule = Rule(Code::error("bento-joint-far"), REMEDY);
 const STRAY: Rule = Rule(Code::warning("bento-stray-weights"), "Look at it with `rcsf preview --as-worn`");
 const ORDER: Rule = Rule(Code::error("bento-limb-order"), REMEDY);
 
-/// A bone may lie this share of the body's size outside the box around its flesh: 8 cm on an adult.
-const MOST_GAP: f64 = 0.05;
-/// And this share of the box's diagonal more, since a large piece such as a cape hangs farther off.
+/// A bone is near its flesh within this share of the avatar's height, outside the box around it: 11 cm on an adult,
+/// since a patch of clothing lies the body's girth from its bone.
+const NEAR: f64 = 0.06;
+/// Past this share not even a shield or a halo belongs to the bone.
+const REMOTE: f64 = 0.25;
+/// Both grow by this share of the box's diagonal, since a large piece such as a cape hangs farther off.
 const GAP_PER_DIAGONAL: f64 = 0.25;
-/// The same as [`MOST_GAP`] for a mesh that follows one joint, such as a shield or a halo.
-const MOST_PROP_GAP: f64 = 0.25;
-/// When this share of a mesh's joints are far, the mesh is misplaced. Fewer are an artist's stray weights.
-const MISPLACED_SHARE: f64 = 0.2;
+/// When this share of a mesh's joints are not near, the mesh is misplaced. Fewer are an artist's stray weights.
+const MISPLACED_SHARE: f64 = 0.25;
+/// And when they are this many, which is more than a head and its eyes.
+const LEAST_MISPLACED: usize = 4;
+/// Flesh is crossed from this share of the way from its joint to the twin.
+const CROSSED_SHARE: f64 = 0.75;
+/// Twins that are closer than this share of the body's size have no sides: 3 cm on an adult.
+const LEAST_TWIN_GAP: f64 = 0.02;
 
-/// Joints whose flesh must follow in this order, and the joint at the limb's end.
+/// Joints whose flesh must follow in this order.
 const LIMBS: [[&str; 3]; 2] = [["mShoulder", "mElbow", "mWrist"], ["mHip", "mKnee", "mAnkle"]];
 /// Flesh that reaches all of these would fit any joint.
 const EXTREMES: [&str; 5] = ["mHead", "mElbowLeft", "mElbowRight", "mKneeLeft", "mKneeRight"];
@@ -39,6 +47,10 @@ struct Flesh {
 }
 
 impl Flesh {
+    fn with(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     fn distance(&self, point: DVec3) -> f64 {
         point.distance(point.max(self.low).min(self.high))
     }
@@ -53,39 +65,59 @@ impl Flesh {
     }
 }
 
+/// By stock joint.
+type Driven = BTreeMap<usize, Flesh>;
+
 /// Returns whether any flesh could have shown a fault.
 pub(super) fn check(wearer: &Wearer<'_>, budget: &Budget, found: &mut Found<'_>) -> Result<bool> {
-    let (stock, mut is_decided) = (Stock::get(), false);
-    let bones = bones(wearer);
+    let mut meshes = Vec::new();
     for (done, part) in wearer.parts.iter().enumerate() {
         budget.checkpoint("checking joints", done, wearer.parts.len())?;
-        let (name, driven) = (&part.mesh.name, driven(wearer, part));
-        let least = wearer.size * if driven.len() == 1 { MOST_PROP_GAP } else { MOST_GAP };
-        let mut far = Vec::new();
-        for (&joint, flesh) in &driven {
+        meshes.push((&part.mesh.name, driven(wearer, part)));
+    }
+    let all = || meshes.iter().flat_map(|mesh| &mesh.1);
+    // A cartoon's head may be larger than all of its skeleton.
+    let whole = all().map(|(_, &flesh)| flesh).reduce(Flesh::with);
+    let height = whole.map_or(0.0, |whole| whole.high.z - whole.low.z).max(wearer.size);
+    // The pelvis gets what a root drove, such as a plate under the feet.
+    let has_others = all().any(|(&joint, _)| joint != Stock::PELVIS);
+    let (bones, twins) = (bones(wearer), Vec::from_iter(twins()));
+    for (name, driven) in &meshes {
+        let (mut far, mut is_misplaced) = (Vec::new(), false);
+        for (&joint, flesh) in driven {
             let gap = bones[joint].iter().map(|&point| flesh.distance(point)).fold(f64::INFINITY, f64::min);
-            far.extend((gap > flesh.reach(least)).then_some((joint, gap)));
-            is_decided |= EXTREMES
-                .iter()
-                .any(|name| flesh.distance(wearer.place(stock.index(name))) > flesh.reach(least));
+            let is_remote = gap > flesh.reach(REMOTE * height);
+            let is_prop = driven.len() == 1;
+            far.extend((is_remote || (!is_prop && gap > flesh.reach(NEAR * height))).then_some((joint, gap)));
+            is_misplaced |= is_remote && !(joint == Stock::PELVIS && has_others);
         }
-        // Left and right are the commonest mistake, and one pair of them is a small share.
-        let is_misplaced = far.len() as f64 >= MISPLACED_SHARE * driven.len() as f64
-            || far.iter().any(|&(joint, _)| is_of_the_frame(joint));
+        is_misplaced |=
+            far.len() >= LEAST_MISPLACED && far.len() as f64 >= MISPLACED_SHARE * driven.len() as f64;
         found.add_worst(if is_misplaced { &FAR } else { &STRAY }, far, |gap| {
             format!("it lies {} from the vertices of {name:?} that it drives", length(gap))
         });
-        found.add_worst(&ORDER, out_of_order(wearer, &driven), |_| {
+        found.add_worst(&SIDES, crossed(wearer, &twins, driven), |_| {
+            format!("what it drives of {name:?} is on the other side of the body")
+        });
+        found.add_worst(&ORDER, out_of_order(wearer, driven), |_| {
             format!("what it drives of {name:?} lies nearer to the body than what the joint above it drives")
         });
     }
-    Ok(is_decided)
+    let extremes = EXTREMES.map(|name| wearer.place(Stock::get().index(name)));
+    Ok(all()
+        .any(|(_, flesh)| extremes.iter().any(|&point| flesh.distance(point) > flesh.reach(NEAR * height))))
 }
 
-/// Whether every animation turns it, so that flesh far from it is flung about.
-fn is_of_the_frame(joint: usize) -> bool {
-    let joint = &Stock::get().joints[joint];
-    matches!(joint.group, "Arms" | "Legs") || matches!(joint.name, "mHead" | "mNeck")
+/// Legs and eyes are so close that each is near the other's flesh. Flesh is crossed when it is nearer to the twin
+/// than to the middle.
+fn crossed(wearer: &Wearer<'_>, twins: &[[usize; 2]], driven: &Driven) -> Vec<(usize, f64)> {
+    let past = |[joint, twin]: [usize; 2]| {
+        let (own, other) = (wearer.place(joint).y, wearer.place(twin).y);
+        let share = (driven.get(&joint)?.centre().y - own) / (other - own);
+        ((other - own).abs() > LEAST_TWIN_GAP * wearer.size && share > CROSSED_SHARE)
+            .then_some((joint, share))
+    };
+    twins.iter().flat_map(|&[left, right]| [[left, right], [right, left]]).filter_map(past).collect()
 }
 
 /// For each joint, points from it to each bone below it.
@@ -102,7 +134,7 @@ fn bones(wearer: &Wearer<'_>) -> Vec<Vec<DVec3>> {
     bones
 }
 
-fn driven(wearer: &Wearer<'_>, part: &Part<'_>) -> BTreeMap<usize, Flesh> {
+fn driven(wearer: &Wearer<'_>, part: &Part<'_>) -> Driven {
     let slots = part.joints.iter().zip(&part.mesh.joints);
     let palette: Vec<Option<DAffine3>> =
         slots.map(|(&joint, listed)| Some(wearer.world[joint?] * listed.inverse_bind)).collect();
@@ -114,14 +146,14 @@ fn driven(wearer: &Wearer<'_>, part: &Part<'_>) -> BTreeMap<usize, Flesh> {
             continue;
         };
         let point = matrix.transform_point3(list.positions[vertex].as_dvec3());
-        let flesh = driven.entry(joint).or_insert(Flesh { low: point, high: point });
-        *flesh = Flesh { low: flesh.low.min(point), high: flesh.high.max(point) };
+        let point = Flesh { low: point, high: point };
+        driven.entry(joint).and_modify(|flesh: &mut Flesh| *flesh = flesh.with(point)).or_insert(point);
     }
     driven
 }
 
 /// Neighbours in a limb that have each other's flesh still touch it.
-fn out_of_order(wearer: &Wearer<'_>, driven: &BTreeMap<usize, Flesh>) -> Vec<(usize, f64)> {
+fn out_of_order(wearer: &Wearer<'_>, driven: &Driven) -> Vec<(usize, f64)> {
     let mut cases = Vec::new();
     for (limb, side) in LIMBS.iter().flat_map(|limb| [(limb, "Left"), (limb, "Right")]) {
         let joints = limb.map(|name| Stock::get().index(&format!("{name}{side}")));
@@ -129,9 +161,8 @@ fn out_of_order(wearer: &Wearer<'_>, driven: &BTreeMap<usize, Flesh>) -> Vec<(us
         let centre = |joint: usize| Some(driven.get(&joint)?.centre().dot(outwards));
         for pair in joints.windows(2) {
             let behind = centre(pair[0]).zip(centre(pair[1])).map(|(upper, lower)| upper - lower);
-            cases.extend(
-                behind.filter(|&behind| behind > MOST_GAP * wearer.size).map(|behind| (pair[1], behind)),
-            );
+            cases
+                .extend(behind.filter(|&behind| behind > NEAR * wearer.size).map(|behind| (pair[1], behind)));
         }
     }
     cases

@@ -53,11 +53,17 @@ pub struct Expected<'a> {
     pub surface: Option<&'a [Vec3]>,
     /// By stock joint, its position on the body that this is worn with, where the body gives it one.
     pub positions: Option<&'a [Option<DVec3>]>,
+    /// Whether the binds are the input's own. They may then hold a body shape, and not only a pose.
+    pub keeps_binds: bool,
 }
 
 impl<'a> From<&'a Upload> for Expected<'a> {
     fn from(upload: &'a Upload) -> Self {
-        Self { surface: Some(&upload.surface), positions: Some(&upload.body) }
+        Self {
+            surface: Some(&upload.surface),
+            positions: Some(&upload.body),
+            keeps_binds: upload.keeps_binds,
+        }
     }
 }
 
@@ -82,7 +88,7 @@ pub fn gate(worn: &Worn, platform: Platform, expected: Expected<'_>, budget: &Bu
     limits::check(&wearer, platform, budget, &mut found)?;
     overrides::check(&wearer, worn, body, platform, &mut found);
     rest::check(&wearer, &mut found);
-    binds::check(&wearer, expected.surface.is_some(), &mut found);
+    binds::check(&wearer, expected.surface.is_some() && !expected.keeps_binds, &mut found);
     let is_decided = flesh::check(&wearer, budget, &mut found)?;
     if let Some(input) = expected.surface {
         surface::check(&wearer, input, worn.rounding, budget, &mut found)?;

@@ -1,18 +1,20 @@
 //! The skeleton at rest, which every animation takes for the stock T-pose.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use glam::DVec3;
 use rcsf_humanoid::geometry::degrees_between;
 use rcsf_humanoid::rules::Rule;
 use rcsf_scene::Code;
-use rcsf_skeleton::bento::{Stock, StockKind};
+use rcsf_skeleton::bento::Stock;
 
 use super::found::{Found, length};
-use super::wearer::Wearer;
+use super::wearer::{Wearer, twins};
 
 const SIZE: Rule =
     Rule(Code::error("bento-size"), "Write it in metres: the uploader does not apply a unit to a rig");
-const SIDES: Rule = Rule(
+pub(super) const SIDES: Rule = Rule(
     Code::error("bento-sides"),
     "Check that it is not mirrored, and that its left joints have Left names",
 );
@@ -97,28 +99,20 @@ pub(super) fn check(wearer: &Wearer<'_>, found: &mut Found<'_>) {
     check_sides(wearer, found);
 }
 
-/// Each left bone must be on the side of its right twin that it is on in the stock skeleton, whose lip corners are
-/// crossed. The twins of a hand are the index and the little finger, since palms face down.
+/// Each left bone must be left of its right twin. The twins in a hand are the index and the little finger, since palms
+/// face down.
 fn check_sides(wearer: &Wearer<'_>, found: &mut Found<'_>) {
-    let stock = Stock::get();
-    let is_used = |joint: usize| wearer.parts.iter().any(|part| part.inverse_binds.contains_key(&joint));
-    let bones = stock.joints.iter().enumerate().filter(|(_, joint)| joint.kind == StockKind::Bone);
-    let twins = bones.filter_map(|(left, joint)| {
-        Some((left, stock.find(&format!("{}Right", joint.name.strip_suffix("Left")?))?, glam::DVec3::Y))
-    });
+    let used: BTreeSet<usize> =
+        wearer.parts.iter().flat_map(|part| part.inverse_binds.keys().copied()).collect();
     let hands = ["Left", "Right"].map(|side| {
-        let [index, little] = ["Index", "Pinky"].map(|finger| stock.index(&format!("mHand{finger}1{side}")));
-        (index, little, glam::DVec3::X)
+        (["Index", "Pinky"].map(|finger| Stock::get().index(&format!("mHand{finger}1{side}"))), DVec3::X)
     });
-    let mut crossed = Vec::new();
-    for (one, other, axis) in twins.chain(hands).filter(|pair| is_used(pair.0) && is_used(pair.1)) {
-        let usual = (stock.joints[one].world.translation - stock.joints[other].world.translation).dot(axis);
-        let past = -(wearer.place(one) - wearer.place(other)).dot(axis) * usual.signum();
-        // A rig that has its lip corners on their own sides is right too.
-        let is_usual_side = usual > 0.0;
-        crossed.extend((is_usual_side && past > SHORTEST * wearer.size).then_some((one, past)));
-    }
-    found.add_worst(&SIDES, crossed, |past| {
+    let pairs = twins().map(|pair| (pair, DVec3::Y)).chain(hands);
+    let crossed = pairs
+        .filter(|(pair, _)| pair.iter().all(|joint| used.contains(joint)))
+        .map(|([one, other], axis)| (one, (wearer.place(other) - wearer.place(one)).dot(axis)))
+        .filter(|case| case.1 > SHORTEST * wearer.size);
+    found.add_worst(&SIDES, crossed.collect(), |past| {
         format!("it rests {} on the wrong side of its twin", length(past))
     });
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use rcsf_scene::{Budget, Result, Vertices};
-use rcsf_skeleton::bento::{Stock, Worn, WornMesh};
+use rcsf_skeleton::bento::{Stock, StockKind, Worn, WornMesh};
 
 pub(super) struct Wearer<'a> {
     pub parts: Vec<Part<'a>>,
@@ -83,4 +83,15 @@ pub(super) fn bind_of(inverse_bind: &DAffine3) -> Option<DAffine3> {
     // Homeworldz's own bound, which a mesh that was modelled in millimetres is still above.
     const LEAST_DETERMINANT: f64 = 1e-12;
     (inverse_bind.matrix3.determinant().abs() >= LEAST_DETERMINANT).then(|| inverse_bind.inverse())
+}
+
+/// Each left bone and its right twin. The stock skeleton has the lips' twins at one point or crossed, and a rig may
+/// have them either way, so they are left out.
+pub(super) fn twins() -> impl Iterator<Item = [usize; 2]> {
+    let stock = Stock::get();
+    let twin = |name: &str| stock.find(&format!("{}Right", name.strip_suffix("Left")?));
+    let bones = stock.joints.iter().enumerate().filter(|(_, joint)| joint.group != "Lips");
+    bones
+        .filter(|(_, joint)| joint.kind == StockKind::Bone)
+        .filter_map(move |(left, joint)| Some([left, twin(joint.name)?]))
 }

@@ -46,6 +46,9 @@ pub struct Upload {
     #[serde(skip)]
     #[doc(hidden)]
     pub body: Arc<[Option<DVec3>]>,
+    /// Whether the input was Bento already, so that the binds are its own.
+    #[serde(skip)]
+    pub(crate) keeps_binds: bool,
 }
 
 /// A skin that is bound to Bento's joints, while they still rest in the pose that it was modelled in.
@@ -99,6 +102,7 @@ impl Bound<'_> {
             platform,
             surface: surface.into(),
             body: body.into(),
+            keeps_binds: self.floor.is_none(),
         };
         Ok((asset, upload))
     }
