@@ -6,7 +6,9 @@
 mod fit;
 mod solid;
 mod soup;
+mod weights;
 
 pub use fit::{Bone, Fit};
 pub use solid::Solid;
 pub use soup::Soup;
+pub use weights::weigh;

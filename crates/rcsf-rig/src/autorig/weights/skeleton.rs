@@ -1,0 +1,210 @@
+//! The bones in a space of their own, and how near each is to a place on the skin.
+
+use std::f32::consts::TAU;
+
+use glam::{DVec3, Quat, Vec3};
+use rcsf_humanoid::geometry::quantile;
+use rcsf_scene::{Error, ErrorKind, Result};
+use rcsf_skeleton::{Finger, Part, Side};
+
+use super::tree::Tree;
+use crate::autorig::Bone;
+use crate::autorig::soup::bounds;
+
+/// Anything farther from the skeleton, in its sizes, is taken to be this far, so that no product overflows.
+const FARTHEST: f64 = 1e3;
+/// No bone's flesh is thicker than this share of the skeleton's size.
+const MOST_GIRTH: f32 = 0.5;
+/// The share of a bone's girth that does not count as distance. Without it a thin arm takes the ribs beside it.
+const GIRTH_DISCOUNT: f32 = 0.7;
+/// A finger takes nothing farther off than this many of its hand's girths.
+const FINGER_REACH: f32 = 3.0;
+
+/// How a part takes flesh: the share of its girth that it is sure of, how many girths past its joint its flesh starts,
+/// and how far a blend with its neighbours spreads, in distances from skin to bone.
+fn habit(part: Part) -> [f32; 3] {
+    match part {
+        Part::Hips => [1.0, 0.0, 0.5],
+        Part::Spine | Part::Chest => [1.0, 0.0, 0.5],
+        Part::Neck => [0.7, 0.0, 0.4],
+        Part::Head => [1.2, 0.0, 0.25],
+        Part::Shoulder(_) => [0.7, 0.0, 0.5],
+        Part::UpperArm(_) => [1.0, 0.0, 0.5],
+        Part::UpperLeg(_) => [1.0, 0.0, 0.5],
+        Part::LowerArm(_) | Part::LowerLeg(_) => [1.0, 0.0, 0.5],
+        Part::Hand(_) => [1.0, 0.0, 0.4],
+        Part::Foot(_) | Part::Toes(_) => [1.0, 0.0, 0.4],
+        _ => [1.0, 0.0, 0.5],
+    }
+}
+
+/// A chain of bones whose flesh is in one piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Limb {
+    Trunk,
+    Head,
+    Arm(Side),
+    Leg(Side),
+    Finger(Side, Finger),
+}
+
+impl Limb {
+    fn of(part: Part) -> Self {
+        match part {
+            Part::Hips | Part::Spine | Part::Chest | Part::Neck | Part::Shoulder(_) => Self::Trunk,
+            Part::UpperArm(side) | Part::LowerArm(side) | Part::Hand(side) => Self::Arm(side),
+            Part::UpperLeg(side) | Part::LowerLeg(side) | Part::Foot(side) | Part::Toes(side) => {
+                Self::Leg(side)
+            }
+            Part::Digit(side, digit, _) => Self::Finger(side, digit.finger),
+            _ => Self::Head,
+        }
+    }
+
+    /// A finger's arm, and any other limb itself.
+    pub fn whole(self) -> Self {
+        if let Self::Finger(side, _) = self { Self::Arm(side) } else { self }
+    }
+}
+
+/// One bone, as a line with flesh around it.
+#[derive(Clone, Copy, Debug)]
+pub struct Rod {
+    pub part: Part,
+    pub limb: Limb,
+    pub parent: Option<usize>,
+    pub start: Vec3,
+    /// Of unit length.
+    pub direction: Vec3,
+    pub length: f32,
+    /// The usual distance from it to the skin. Zero until it is measured, and if it has no skin around it.
+    pub girth: f32,
+    /// It takes nothing that is farther off.
+    pub reach: f32,
+}
+
+impl Rod {
+    /// Its nearest point.
+    pub fn foot(&self, point: Vec3) -> Vec3 {
+        self.start + self.direction * (point - self.start).dot(self.direction).clamp(0.0, self.length)
+    }
+
+    /// How far a place is from being its flesh, were nothing in the way.
+    pub fn remoteness(&self, point: Vec3) -> f32 {
+        let [sure, lead, _] = habit(self.part);
+        let along = (point - self.start).dot(self.direction);
+        let out = (point - self.start - self.direction * along).length();
+        let beyond = ((lead * self.girth).min(self.length / 2.0) - along).max(along - self.length).max(0.0);
+        let out = out - GIRTH_DISCOUNT * out.min(sure * self.girth);
+        (out * out + beyond * beyond).sqrt()
+    }
+
+    /// How far a blend spreads over its flesh, in distances from skin to bone.
+    pub fn softness(&self) -> f32 {
+        habit(self.part)[2]
+    }
+
+    /// The median distance to the skin, over lines that leave it at right angles.
+    fn measure(&self, tree: &Tree) -> f32 {
+        const STATIONS: [f32; 3] = [0.23, 0.51, 0.77];
+        const SPOKES: usize = 11;
+        // Askew, so that no spoke runs along the edges of a regular mesh.
+        let first = self.direction.cross(Vec3::new(0.31, 0.17, 0.93)).normalize_or(Vec3::X);
+        let spoke =
+            |turn: usize| Quat::from_axis_angle(self.direction, TAU * turn as f32 / SPOKES as f32) * first;
+        let skin = |(station, turn): (f32, usize)| {
+            let (from, mut depth) = (self.start + self.direction * station * self.length, 0);
+            let mut crossings = tree.crossings(from, spoke(turn), MOST_GIRTH).into_iter();
+            let exit = crossings.find(|crossing| {
+                depth += if crossing.is_exit { -1 } else { 1 };
+                depth < 0
+            });
+            exit.map(|exit| f64::from(exit.distance))
+        };
+        let lines = STATIONS.into_iter().flat_map(|station| (0..SPOKES).map(move |turn| (station, turn)));
+        quantile(lines.filter_map(skin).collect(), 0.5).unwrap_or_default() as f32
+    }
+}
+
+/// Bones in a space in which the longest side of the box around them is 1, about the body's height.
+pub struct Skeleton {
+    pub rods: Vec<Rod>,
+    origin: DVec3,
+    size: f64,
+}
+
+impl Skeleton {
+    pub fn of(bones: &[Bone]) -> Result<Self> {
+        let ends = || bones.iter().flat_map(|bone| [bone.start, bone.end]);
+        let [least, greatest] = bounds(ends().map(|end| end.as_vec3()));
+        let size = (greatest - least).max_element();
+        let is_ordered =
+            bones.iter().enumerate().all(|(at, bone)| bone.parent.is_none_or(|parent| parent < at));
+        if !(size.is_normal() && ends().all(DVec3::is_finite) && is_ordered)
+            || bones.len() > usize::from(u16::MAX)
+        {
+            return Err(Error::new(
+                ErrorKind::NoHumanoid,
+                "its joints make no skeleton that could carry a skin",
+            ));
+        }
+        let mut skeleton = Self { rods: Vec::new(), origin: bones[0].start, size: f64::from(size) };
+        for bone in bones {
+            let (part, start) = (bone.joint.part(), skeleton.local(bone.start));
+            let line = skeleton.local(bone.end) - start;
+            let (limb, direction, length) = (Limb::of(part), line.normalize_or(Vec3::Y), line.length());
+            let (parent, reach) = (bone.parent, f32::INFINITY);
+            skeleton.rods.push(Rod { part, limb, parent, start, direction, length, girth: 0.0, reach });
+        }
+        skeleton.reach_down_the_pelvis();
+        Ok(skeleton)
+    }
+
+    /// Hips are put anywhere above the thighs, but the flesh between those is theirs.
+    fn reach_down_the_pelvis(&mut self) {
+        /// How far the crotch lies below the thigh joints, in their distances apart.
+        const CROTCH: f32 = 0.3;
+        let find = |part: Part| self.rods.iter().position(|rod| rod.part == part);
+        let [Some(hips), Some(left), Some(right)] =
+            [Part::Hips, Part::UpperLeg(Side::Left), Part::UpperLeg(Side::Right)].map(find)
+        else {
+            return;
+        };
+        let ([left, right], rod) = ([left, right].map(|thigh| self.rods[thigh].start), self.rods[hips]);
+        let (end, middle) = (rod.start + rod.direction * rod.length, left.midpoint(right));
+        let up = find(Part::Head).map_or(end, |head| self.rods[head].start) - middle;
+        let start = middle - up.normalize_or_zero() * CROTCH * left.distance(right);
+        let (direction, length) = ((end - start).normalize_or(Vec3::Y), start.distance(end));
+        self.rods[hips] = Rod { start, direction, length, ..rod };
+    }
+
+    /// Finds how thick the flesh of each bone is.
+    pub fn measure(&mut self, tree: &Tree) {
+        for at in 0..self.rods.len() {
+            let rod = self.rods[at];
+            self.rods[at].girth = rod.measure(tree);
+            if let (Limb::Finger(..), Some(parent)) = (rod.limb, rod.parent.map(|parent| self.rods[parent])) {
+                self.rods[at].reach = parent.reach.min(FINGER_REACH * parent.girth.max(parent.length / 3.0));
+            }
+        }
+    }
+
+    /// A point of the bones' own space in this one.
+    pub fn local(&self, point: DVec3) -> Vec3 {
+        ((point - self.origin) / self.size).clamp(DVec3::splat(-FARTHEST), DVec3::splat(FARTHEST)).as_vec3()
+    }
+
+    /// The nearest point of any bone.
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        let feet =
+            self.rods.iter().map(|rod| rod.foot(point)).map(|foot| (foot.distance_squared(point), foot));
+        feet.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(point, |nearest| nearest.1)
+    }
+
+    /// Whether two bones are one, meet at a joint or hang from the same bone of the trunk.
+    pub fn are_near(&self, a: usize, b: usize) -> bool {
+        let (first, second) = (&self.rods[a], &self.rods[b]);
+        let is_trunk = first.limb == Limb::Trunk && second.limb == Limb::Trunk;
+        a == b || first.parent == Some(b) || second.parent == Some(a) || is_trunk
+    }
+}
