@@ -4,11 +4,13 @@
 //! are only ever compared with the body's own, so the unit changes nothing.
 
 mod fit;
+mod placing;
 mod solid;
 mod soup;
 mod weights;
 
 pub use fit::{Bone, Fit};
+pub use placing::{Bearing, Marker, Markers, Placed, place, place_by_markers, propose};
 pub use solid::Solid;
 pub use soup::Soup;
 pub use weights::weigh;

@@ -1,0 +1,224 @@
+//! Places a skeleton's joints in a bare mesh, with no help or from a user's markers.
+//!
+//! The body is seen from the front, one side at a time, with the depth of its flesh at each point. Where its shape
+//! does not show a joint, the usual proportions decide.
+
+mod arm;
+mod leg;
+mod marked;
+mod markers;
+mod silhouette;
+mod stance;
+mod trunk;
+
+use glam::{DQuat, DVec3, Vec3};
+use rcsf_humanoid::geometry::{arc, best_by};
+use rcsf_scene::{Axis, Budget, Error, ErrorKind, Placement, Result};
+use rcsf_skeleton::Side;
+
+use super::{Fit, Solid, Soup};
+use arm::Arm;
+use leg::{Column, Leg};
+pub use markers::{Marker, Markers};
+use silhouette::Half;
+use stance::{Cloud, Stance};
+
+/// Cells along the body's longest side: under a centimetre each on an adult.
+const CELLS: f32 = 220.0;
+/// A body with less of its surface mirrored than this is in no A- or T-pose.
+const LEAST_SYMMETRY: f64 = 0.55;
+/// The two sides' joints are made mirror images if they are within this share of the height of being so.
+const NEARLY_MIRRORED: f64 = 0.025;
+/// Arms whose lengths differ by more than this share are not both arms alone.
+const UNEQUAL_ARMS: f64 = 0.12;
+/// Feet that lead by less than this share of the height do not show the front.
+const LEAST_LEAD: f64 = 0.012;
+/// A standing body is no deeper than this many times its height, with a tail or a sword.
+const DEEPEST: f64 = 1.15;
+
+/// Why a body could not be made out, as a clause.
+type Doubt = &'static str;
+
+/// Where a joint usually is, as a share of something, and how far from that it is on most bodies.
+#[derive(Clone, Copy)]
+struct Prior {
+    usual: f64,
+    spread: f64,
+}
+
+impl Prior {
+    /// The share with the least cost, when lying one spread from the usual one costs a half.
+    fn best(self, cost: impl Fn(f64) -> f64) -> f64 {
+        let offs = (-24..=24).map(|step| f64::from(step) / 8.0);
+        let off = best_by(offs, |off| -off * off / 2.0 - cost(self.usual + off * self.spread));
+        self.usual + off.unwrap_or_default() * self.spread
+    }
+}
+
+/// What is known of how a mesh stands. What is not is found.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bearing {
+    /// Whether +Y is certainly up.
+    pub is_upright: bool,
+    /// The way that it faces, in its own space.
+    pub forward: Option<DVec3>,
+}
+
+/// How a mesh stands, and its joints.
+#[derive(Clone, Debug)]
+pub struct Placed {
+    /// From the mesh's space to body space.
+    pub to_body: Placement,
+    /// The mesh's axis that points up.
+    pub up: Axis,
+    /// Whether the feet or the user showed which side is the front. If not, it is the usual one.
+    pub front_is_sure: bool,
+    /// The joints, without fingers. `Err` holds why they could not be found with confidence.
+    pub fit: std::result::Result<Fit, &'static str>,
+    /// The markers of that fit, or else a guess for the user to correct.
+    pub markers: Markers,
+}
+
+/// The joints of a mesh that stands in an A- or T-pose. Refuses one that is plainly no humanoid.
+pub fn place(soup: &Soup, bearing: Bearing, budget: &Budget) -> Result<Placed> {
+    let (cloud, mut first) = (Cloud::of(soup, budget)?, None);
+    let told = bearing.forward.map(|forward| cloud.facing(Axis::Y, arc(forward.with_y(0.0), DVec3::Z)));
+    let tried = if bearing.is_upright || told.is_some() { 1 } else { usize::MAX };
+    for stance in told.into_iter().chain(cloud.stances()).take(tried) {
+        if first.is_some() && !could_stand(&stance) {
+            continue;
+        }
+        let view = View::of(soup, stance, told.is_some(), budget)?;
+        match view.fit() {
+            Ok(fit) => return Ok(view.placed(Ok(fit))),
+            Err(doubt) => first = first.or(Some((view, doubt))),
+        }
+    }
+    match first {
+        Some((view, doubt)) if view.could_be_a_body() => Ok(view.placed(Err(doubt))),
+        other => {
+            let cause = format!("it is no humanoid: {}", other.map_or("it has no surface", |first| first.1));
+            Err(Error::new(ErrorKind::NoHumanoid, cause).with_remedy("If it is one, mark its joints with --save-markers and --markers"))
+        }
+    }
+}
+
+/// How an upright mesh stands, whatever it is, with markers for it. They are a guess unless `fit` is `Ok`.
+pub fn propose(soup: &Soup, forward: Option<DVec3>, budget: &Budget) -> Result<Placed> {
+    let view = View::upright(soup, forward, budget)?;
+    Ok(view.placed(view.fit()))
+}
+
+/// The joints of an upright mesh in any pose. The markers are in the body space that [`propose`] gives for `forward`.
+pub fn place_by_markers(soup: &Soup, forward: Option<DVec3>, markers: &Markers, budget: &Budget) -> Result<Placed> {
+    let view = View::upright(soup, forward, budget)?;
+    Ok(view.placed(Ok(marked::fit(&view, markers, budget)?)))
+}
+
+fn could_stand(stance: &Stance) -> bool {
+    stance.size.z < DEEPEST * stance.size.y && stance.symmetry > LEAST_SYMMETRY
+}
+
+/// A mesh in one stance, facing +Z.
+struct View {
+    stance: Stance,
+    front_is_sure: bool,
+    solid: Solid,
+    /// By side.
+    halves: [Half; 2],
+}
+
+impl View {
+    fn upright(soup: &Soup, forward: Option<DVec3>, budget: &Budget) -> Result<Self> {
+        let cloud = Cloud::of(soup, budget)?;
+        let told = || cloud.facing(Axis::Y, arc(forward.unwrap_or(DVec3::Z).with_y(0.0), DVec3::Z));
+        let stance = forward.is_none().then(|| cloud.stances().next()).flatten().unwrap_or_else(told);
+        Self::of(soup, stance, forward.is_some(), budget)
+    }
+
+    /// Turns it about if its feet point backwards, unless the user `has_told` which way it faces.
+    fn of(soup: &Soup, stance: Stance, has_told: bool, budget: &Budget) -> Result<Self> {
+        let view = Self::as_it_stands(soup, stance, budget)?;
+        let leads = view.halves.iter().filter_map(|half| Column::of(half, view.height()).lead(view.height()));
+        let lead = leads.sum::<f64>() / 2.0 / view.height();
+        let front_is_sure = has_told || lead.abs() > LEAST_LEAD;
+        if has_told || lead > -LEAST_LEAD {
+            return Ok(Self { front_is_sure, ..view });
+        }
+        let to_body = Placement::from_rotation(DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0)) * stance.to_body;
+        Ok(Self { front_is_sure, ..Self::as_it_stands(soup, Stance { to_body, ..stance }, budget)? })
+    }
+
+    fn as_it_stands(soup: &Soup, stance: Stance, budget: &Budget) -> Result<Self> {
+        let mut standing = soup.clone();
+        standing.place(stance.to_body);
+        let [least, greatest] = standing.bounds();
+        let reach = Vec3::X * greatest.x.max(-least.x);
+        let solid = Solid::of(&standing, [least.min(-reach), greatest.max(reach)], standing.size() / CELLS, budget)?;
+        Ok(Self { stance, front_is_sure: false, halves: Side::BOTH.map(|side| Half::of(&solid, side)), solid })
+    }
+
+    fn height(&self) -> f64 {
+        self.stance.size.y
+    }
+
+    fn placed(&self, fit: std::result::Result<Fit, Doubt>) -> Placed {
+        let markers = fit.as_ref().map_or_else(|_| marked::guess(self), Markers::of);
+        Placed { to_body: self.stance.to_body, up: self.stance.up, front_is_sure: self.front_is_sure, fit, markers }
+    }
+
+    /// Whether it is upright and has something of a limb, so that markers are worth asking for.
+    fn could_be_a_body(&self) -> bool {
+        let has_limb = |half: &Half| Arm::find(half, self.height()).is_ok() || Column::of(half, self.height()).crotch(0.8 * self.height()).is_ok();
+        self.stance.size.z < 0.8 * self.height() && self.halves.iter().any(has_limb)
+    }
+
+    fn fit(&self) -> std::result::Result<Fit, Doubt> {
+        if self.stance.size.z >= DEEPEST * self.height() {
+            return Err("it is longer than it is tall");
+        } else if self.stance.symmetry <= LEAST_SYMMETRY {
+            return Err("its two sides are unlike");
+        }
+        let arms = self.arms()?;
+        let shoulders = arms[0].shoulder.midpoint(arms[1].shoulder);
+        let head = trunk::find_head(&self.halves[0], shoulders, self.height())?;
+        Ok(trunk::assemble(&self.halves[0], arms, self.legs(shoulders.y)?, head, self.height()))
+    }
+
+    fn arms(&self) -> std::result::Result<[Arm; 2], Doubt> {
+        let found = self.halves.each_ref().map(|half| Arm::find(half, self.height()));
+        let [left, right] = match found {
+            [Ok(left), Ok(right)] if (left.length() / right.length()).ln().abs() < UNEQUAL_ARMS => [left, right],
+            [Err(doubt), Err(_)] => return Err(doubt),
+            // One side has more than an arm. What both have serves, if it ends where one of them does.
+            _ => {
+                let shared = Arm::find(&self.halves[0].shared_with(&self.halves[1], 1), self.height())?;
+                let ends_there = |arm: &Arm| arm.tip.truncate().distance(shared.tip.truncate()) < NEARLY_MIRRORED * self.height();
+                [found.iter().flatten().any(ends_there).then_some(shared).ok_or("its arms are unlike")?; 2]
+            }
+        };
+        let points = |arm: Arm| [arm.shoulder, arm.elbow, arm.wrist, arm.tip];
+        Ok(self.on_their_sides([left, right].map(points)).map(|[shoulder, elbow, wrist, tip]| Arm { shoulder, elbow, wrist, tip }))
+    }
+
+    fn legs(&self, shoulder: f64) -> std::result::Result<[Leg; 2], Doubt> {
+        let [left, right] = self.halves.each_ref().map(|half| Column::of(half, self.height()));
+        let crotch = left.crotch(shoulder)?.midpoint(right.crotch(shoulder)?);
+        let hip = leg::hip_height(crotch, shoulder, self.height());
+        let points = |column: Column<'_>| column.leg(hip, crotch, shoulder).map(|leg| [leg.hip, leg.knee, leg.ankle, leg.ball, leg.tip]);
+        let [left, right] = [points(left)?, points(right)?];
+        if left.iter().zip(&right).any(|(left, right)| left.distance(*right) > 4.0 * NEARLY_MIRRORED * self.height()) {
+            return Err("its legs do not stand side by side");
+        }
+        Ok(self.on_their_sides([left, right]).map(|[hip, knee, ankle, ball, tip]| Leg { hip, knee, ankle, ball, tip }))
+    }
+
+    /// Points of the two halves in body space, as exact mirror images if they nearly are.
+    fn on_their_sides<const N: usize>(&self, [mut left, mut right]: [[DVec3; N]; 2]) -> [[DVec3; N]; 2] {
+        if left.iter().zip(&right).all(|(left, right)| left.distance(*right) < NEARLY_MIRRORED * self.height()) {
+            left = std::array::from_fn(|index| left[index].midpoint(right[index]));
+            right = left;
+        }
+        [left, right.map(|point| point.with_x(-point.x))]
+    }
+}
