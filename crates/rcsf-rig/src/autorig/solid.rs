@@ -98,12 +98,14 @@ impl Solid {
         self.index(cell).is_some_and(|index| self.filled[index])
     }
 
+    /// The reverse of [`Solid::index`].
+    pub fn cell_of(&self, index: usize) -> IVec3 {
+        let (IVec3 { y, z, .. }, index) = (self.size, index as i32);
+        IVec3::new(index / (y * z), index / z % y, index % z)
+    }
+
     /// Every cell of the body.
     pub fn cells(&self) -> impl Iterator<Item = IVec3> + '_ {
-        let IVec3 { y, z, .. } = self.size;
-        (0..)
-            .zip(&self.filled)
-            .filter(|cell| *cell.1)
-            .map(move |(index, _)| IVec3::new(index / (y * z), index / z % y, index % z))
+        (0..self.filled.len()).filter(|&index| self.filled[index]).map(|index| self.cell_of(index))
     }
 }

@@ -9,7 +9,7 @@ use super::{Doubt, Prior};
 /// Hands of a body in an A- or T-pose lie between these shares of its height.
 const HAND_HEIGHTS: std::ops::Range<f64> = 0.18..0.95;
 /// How many of the outermost points are tried for the hand. The others may be ears, a hat or a skirt.
-const MOST_CANDIDATES: usize = 4;
+const MOST_CANDIDATES: usize = 6;
 /// A hand's tip is within this share of the height of its outermost point.
 const HAND_REACH: f64 = 0.07;
 /// The arm has met the trunk where the flesh under it is this many times as deep as it was, and a little more.
@@ -18,11 +18,13 @@ const ARMPIT_JUMP: f64 = 1.9;
 const WRIST: Prior = Prior { usual: 0.725, spread: 0.045 };
 /// The share of the way from the shoulder to the wrist at which the elbow is.
 const ELBOW: Prior = Prior { usual: 0.52, spread: 0.04 };
+/// The flesh above a shoulder joint, in radii of the arm: the least, and the usual.
+const COVER: [f64; 2] = [1.05, 1.2];
 /// Degrees below level of an arm that is roughly in an A- or T-pose.
 const DROOP: std::ops::Range<f64> = -25.0..80.0;
 /// An arm is at least this many times as long as it is thick, and between these shares of the shoulder's height.
 const LEAST_SLENDERNESS: f64 = 2.0;
-const LENGTH: std::ops::Range<f64> = 0.3..0.95;
+const LENGTH: std::ops::Range<f64> = 0.3..1.05;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Arm {
@@ -42,7 +44,9 @@ impl Arm {
         let from_midline = half.distances(midline);
         let mut doubt = None;
         for outermost in outermost_points(half, height) {
-            let is_near = |pixel: &IVec2| half.has(*pixel) && half.point(*pixel).distance(half.point(outermost)) < HAND_REACH * height;
+            let is_near = |pixel: &IVec2| {
+                half.has(*pixel) && half.point(*pixel).distance(half.point(outermost)) < HAND_REACH * height
+            };
             let reach = |pixel: &IVec2| half.index(*pixel).map_or(0.0, |index| from_midline[index]);
             let tip = best_by(half.pixels().filter(is_near), reach).unwrap_or(outermost);
             match Self::traced(half, tip, reach(&tip)) {
@@ -59,10 +63,12 @@ impl Arm {
         let part = |sections: &[Section], from: f64, to: f64| {
             sections[(from * sections.len() as f64) as usize..(to * sections.len() as f64) as usize].to_vec()
         };
-        let width = |sections: &[Section]| quantile(sections.iter().map(Section::width).collect(), 0.5).ok_or(NO_ARM);
+        let width =
+            |sections: &[Section]| quantile(sections.iter().map(Section::width).collect(), 0.5).ok_or(NO_ARM);
         // Roughly where the sections fan out into the trunk.
         let usual = width(&part(&sections, 0.25, 0.55))? + half.cell;
-        let free = &sections[..sections.iter().rposition(|section| section.width() < 1.6 * usual).ok_or(NO_ARM)?];
+        let free =
+            &sections[..sections.iter().rposition(|section| section.width() < 1.6 * usual).ok_or(NO_ARM)?];
         let upper = part(free, 0.62, 0.92);
         let (start, along) = axis(&upper).ok_or(NO_ARM)?;
         let radius = width(&upper)? / 2.0 + half.cell / 2.0;
@@ -73,15 +79,20 @@ impl Arm {
         let line = CentreLine::of(shoulder, &outer).ok_or(NO_ARM)?;
         let girth = quantile(outer.iter().map(Section::girth).collect(), 0.5).ok_or(NO_ARM)?;
         let wrist = WRIST.best(|share| NARROWING * (line.girth(share) / girth).ln());
-        let off_line = |share: f64| distance_to_segment(line.at(share * wrist), shoulder, line.at(wrist)) / line.length;
+        let off_line =
+            |share: f64| distance_to_segment(line.at(share * wrist), shoulder, line.at(wrist)) / line.length;
         let elbow = ELBOW.best(|share| -BENDING * off_line(share));
         let arm = Self { shoulder, elbow: line.at(elbow * wrist), wrist: line.at(wrist), tip: line.at(1.0) };
 
         let reach = arm.wrist - arm.shoulder;
         match (-reach.y).atan2(reach.x).to_degrees() {
             _ if arm.length() < LEAST_SLENDERNESS * 2.0 * radius => Err(NO_ARM),
-            _ if !LENGTH.contains(&(arm.length() / shoulder.y)) => Err("an arm would be out of all proportion to the body"),
-            droop if !DROOP.contains(&droop) || reach.z.abs() > reach.truncate().length() => Err("an arm is not in an A- or T-pose"),
+            _ if !LENGTH.contains(&(arm.length() / shoulder.y)) => {
+                Err("an arm would be out of all proportion to the body")
+            }
+            droop if !DROOP.contains(&droop) || reach.z.abs() > reach.truncate().length() => {
+                Err("an arm is not in an A- or T-pose")
+            }
             _ => Ok(arm),
         }
     }
@@ -95,10 +106,16 @@ const BENDING: f64 = 150.0;
 /// The points at which the outline is farther out than all around them, the outermost first.
 fn outermost_points(half: &Half, height: f64) -> Vec<IVec2> {
     let outline = |y: i32| (0..half.size.x).rev().map(|x| IVec2::new(x, y)).find(|&pixel| half.has(pixel));
-    let mut outline: Vec<IVec2> = (half.row(HAND_HEIGHTS.start * height)..half.row(HAND_HEIGHTS.end * height)).filter_map(outline).collect();
+    let mut outline: Vec<IVec2> = (half.row(HAND_HEIGHTS.start * height)
+        ..half.row(HAND_HEIGHTS.end * height))
+        .filter_map(outline)
+        .collect();
     outline.sort_by_key(|pixel| (-pixel.x, pixel.y));
     let is_near = |a: IVec2, b: IVec2| f64::from((a.y - b.y).abs()) * half.cell < HAND_REACH * height;
-    let peaks = outline.iter().enumerate().filter(|&(place, &pixel)| !outline[..place].iter().any(|&other| is_near(pixel, other)));
+    let peaks = outline
+        .iter()
+        .enumerate()
+        .filter(|&(place, &pixel)| !outline[..place].iter().any(|&other| is_near(pixel, other)));
     peaks.map(|peak| *peak.1).take(MOST_CANDIDATES).collect()
 }
 
@@ -106,7 +123,7 @@ fn outermost_points(half: &Half, height: f64) -> Vec<IVec2> {
 fn sections(half: &Half, tip: IVec2, reach: f64) -> Vec<Section> {
     // Two cells thick, so that none has gaps.
     let step = 2.0 * half.cell;
-    let mut levels = vec![Vec::new(); (reach / step) as usize];
+    let mut levels = vec![Vec::new(); ((reach / step) as usize).min(half.size.element_sum() as usize)];
     for (pixel, distance) in half.pixels().zip(half.distances([tip].into_iter())) {
         levels.get_mut((distance / step) as usize).into_iter().for_each(|level| level.push(pixel));
     }
@@ -115,7 +132,9 @@ fn sections(half: &Half, tip: IVec2, reach: f64) -> Vec<Section> {
 
 /// The middle of some sections, and the way that they run as seen from the front.
 fn axis(sections: &[Section]) -> Option<(DVec2, DVec2)> {
-    let mean = |sections: &[Section]| sections.iter().map(|section| section.middle.truncate()).sum::<DVec2>() / sections.len() as f64;
+    let mean = |sections: &[Section]| {
+        sections.iter().map(|section| section.middle.truncate()).sum::<DVec2>() / sections.len() as f64
+    };
     let (outer, inner) = sections.split_at(sections.len() / 2);
     Some((mean(sections), (mean(inner) - mean(outer)).try_normalize()?))
 }
@@ -123,14 +142,23 @@ fn axis(sections: &[Section]) -> Option<(DVec2, DVec2)> {
 /// Follows the upper arm into the trunk. Returns the shoulder, and the point of the arm's axis that is level with the armpit.
 fn shoulder(half: &Half, start: DVec2, along: DVec2, radius: f64) -> Result<(DVec3, DVec2), Doubt> {
     let under = along.perp();
-    let inwards = |from: DVec2| (0..2 * half.size.max_element()).map(move |step| from + along * half.cell * f64::from(step) / 2.0).take_while(|point| point.x > 0.0);
+    let inwards = |from: DVec2| {
+        (0..2 * half.size.max_element())
+            .map(move |step| from + along * half.cell * f64::from(step) / 2.0)
+            .take_while(|point| point.x > 0.0)
+    };
     let is_clear = |point: &DVec2| half.reach(*point, under) < ARMPIT_JUMP * radius + 2.0 * half.cell;
     let level = inwards(start).take_while(is_clear).last().ok_or(NO_ARM)?;
     let armpit = level + under * radius;
     // It is above the armpit, unless the arm hangs so steeply that its top comes first.
-    let is_reached = |point: &DVec2| point.x < armpit.x - 0.15 * radius || (along.y > 0.5 && half.reach(*point, DVec2::Y) < 1.05 * radius);
+    let cover = |point: DVec2| half.reach(point, DVec2::Y) / radius;
+    let is_reached = |point: &DVec2| point.x < armpit.x || (along.y > 0.5 && cover(*point) < COVER[0]);
     let joint = inwards(level).find(is_reached).ok_or(NO_ARM)?;
-    let depth = inwards(level - along * radius).find_map(|point| half.depth(half.pixel(point))).ok_or(NO_ARM)?;
+    // A hanging arm touches the trunk, or its sleeve does, well below the armpit.
+    let joint =
+        joint + DVec2::Y * radius * (cover(joint) - COVER[1]).clamp(0.0, 2.0 * along.y.max(0.0).powi(2));
+    let depth =
+        inwards(level - along * radius).find_map(|point| half.depth(half.pixel(point))).ok_or(NO_ARM)?;
     Ok((joint.extend(depth.middle()), level))
 }
 

@@ -18,7 +18,7 @@ const ABOVE_CROTCH: f64 = 0.085;
 const SHORTEST_LEG: f64 = 0.16;
 const HIGHEST_CROTCH: f64 = 0.8;
 /// The ankle's height, and the foot's length.
-const ANKLE: f64 = 0.07;
+const ANKLE: f64 = 0.067;
 const FOOT: f64 = 0.185;
 /// The share of the way from the ankle to the hip at which the knee is.
 const KNEE: Prior = Prior { usual: 0.505, spread: 0.025 };
@@ -57,12 +57,18 @@ impl<'a> Column<'a> {
     }
 
     fn between(&self, from: f64, to: f64) -> impl Iterator<Item = &Section> {
-        (self.half.row(from)..=self.half.row(to)).filter_map(|y| self.sections.get(usize::try_from(y).ok()?)?.as_ref())
+        (self.half.row(from)..=self.half.row(to))
+            .filter_map(|y| self.sections.get(usize::try_from(y).ok()?)?.as_ref())
     }
 
     /// The median of the sections' middles within `reach` of a height, at that height.
     fn middle(&self, height: f64, reach: f64) -> Option<DVec3> {
-        let median = |axis: usize| quantile(self.between(height - reach, height + reach).map(|section| section.middle[axis]).collect(), 0.5);
+        let median = |axis: usize| {
+            quantile(
+                self.between(height - reach, height + reach).map(|section| section.middle[axis]).collect(),
+                0.5,
+            )
+        };
         Some(DVec3::new(median(0)?, height, median(2)?))
     }
 
@@ -85,10 +91,12 @@ impl<'a> Column<'a> {
             half.depth(IVec2::new(0, y)).is_none_or(|depth| depth.thickness() < GROOVE * leg)
         };
         let run = half.row(CLEAR_RUN * shoulder) - half.row(0.0);
-        let mut rows = (half.row(SHORTEST_LEG * shoulder)..half.row(HIGHEST_CROTCH * shoulder).min(half.size.y)).rev();
+        let mut rows =
+            (half.row(SHORTEST_LEG * shoulder)..half.row(HIGHEST_CROTCH * shoulder).min(half.size.y)).rev();
         let top = rows.find(|&y| ((y - run).max(0)..=y).all(is_clear)).ok_or(NO_LEG)?;
         // A leg is there all the way down, and is no ring or arch.
-        let has_leg = (0..top).filter(|&y| self.sections[y as usize].is_some()).count() as f64 > 0.8 * f64::from(top);
+        let has_leg =
+            (0..top).filter(|&y| self.sections[y as usize].is_some()).count() as f64 > 0.8 * f64::from(top);
         if has_leg && !is_clear(top + 1) { Ok(half.point(IVec2::new(0, top)).y) } else { Err(NO_LEG) }
     }
 
@@ -100,14 +108,19 @@ impl<'a> Column<'a> {
         let reach = (hip - ankle) / 20.0;
         let girth = |share: f64| {
             let height = ankle + share * (hip - ankle);
-            quantile(self.between(height - reach / 2.0, height + reach / 2.0).map(Section::girth).collect(), 0.5).unwrap_or(hip)
+            quantile(
+                self.between(height - reach / 2.0, height + reach / 2.0).map(Section::girth).collect(),
+                0.5,
+            )
+            .unwrap_or(hip)
         };
         let knee = ankle + (hip - ankle) * KNEE.best(|share| 3.0 * girth(share).ln());
         let middle = |height: f64| self.middle(height, reach).ok_or(NO_LEG);
-        let (foot, thigh) = (middle(ankle / 2.0)?, middle(crotch.max(hip - 2.0 * ABOVE_CROTCH * shoulder).min(hip) - reach)?);
+        let (foot, thigh) =
+            (middle(ankle / 2.0)?, middle(crotch.max(hip - 2.0 * ABOVE_CROTCH * shoulder).min(hip) - reach)?);
         let above_foot = middle(ankle + 1.5 * reach)?;
         Ok(Leg {
-            hip: DVec3::new(0.9 * thigh.x.min(middle(hip)?.x * 1.2), hip, middle(hip)?.z.midpoint(thigh.z)),
+            hip: DVec3::new(thigh.x.min(middle(hip)?.x * 1.3), hip, middle(hip)?.z.midpoint(thigh.z)),
             knee: middle(knee)?,
             ankle: above_foot.with_y(ankle),
             ball: DVec3::new(foot.x, BALL[1] * ankle, heel + BALL[0] * (tip - heel)),
@@ -120,10 +133,11 @@ impl<'a> Column<'a> {
 /// body's other proportions allow: the bigger its head, the shorter its legs.
 pub(super) fn hip_height(crotch: f64, shoulder: f64, height: f64) -> f64 {
     let usual = shoulder * (0.12 + 0.665 * shoulder / height);
-    let seen = crotch + ABOVE_CROTCH * shoulder;
-    if seen > usual { seen.midpoint(usual).max(crotch + ABOVE_CROTCH * shoulder / 2.0) } else { usual - (usual - seen).min(0.05 * shoulder) / 2.0 }
+    let seen = hip_over(crotch, shoulder).max(usual - 0.03 * shoulder);
+    (usual + 0.35 * (seen - usual)).max(crotch + ABOVE_CROTCH * shoulder / 3.0)
 }
 
+/// The height of the hip joints over a crotch that is known.
 pub(super) fn hip_over(crotch: f64, shoulder: f64) -> f64 {
     crotch + ABOVE_CROTCH * shoulder
 }

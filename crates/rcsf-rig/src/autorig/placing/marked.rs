@@ -1,8 +1,5 @@
 //! A skeleton from markers, in any pose. Hands and feet are found by walking on through the body from the wrists and knees.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-
 use glam::{DVec2, DVec3, IVec3};
 use rcsf_humanoid::geometry::best_by;
 use rcsf_scene::{Budget, Error, ErrorKind, Result};
@@ -12,7 +9,7 @@ use super::arm::Arm;
 use super::leg::{Leg, hip_over};
 use super::markers::CHIN_DROP;
 use super::silhouette::runs;
-use super::{Marker, Markers, View, trunk};
+use super::{Marker, Markers, View, trunk, walk};
 use crate::autorig::{Fit, Solid};
 
 /// A marker may miss the body by this share of its height, as one on a thin wrist easily does.
@@ -29,6 +26,9 @@ const SHIN: f64 = 0.98;
 /// An ankle is no farther than this share of the walk from the knee to the tip of the toes.
 const LOWEST_ANKLE: f64 = 0.76;
 
+/// Flesh that is this many of its radii deep is a limb seen from its end.
+const END_ON: f64 = 3.2;
+
 /// A guess for a body that was not made out: its limbs where they show, and else an adult's proportions.
 pub(super) fn guess(view: &View) -> Markers {
     let (height, mut markers) = (view.height(), Markers::default());
@@ -36,20 +36,24 @@ pub(super) fn guess(view: &View) -> Markers {
         let front = |point: DVec2| Some(Marker::Front(point.with_x(point.x * side.sign())));
         let outermost = |share: f64| half.span(half.pixel(DVec2::new(2.0, share) * height));
         let near_edge = |share: f64| {
-            let x = outermost(share).map_or(0.0, |flesh| flesh.middle.x.max(flesh.greatest.x - 0.025 * height));
+            let x =
+                outermost(share).map_or(0.0, |flesh| flesh.middle.x.max(flesh.greatest.x - 0.025 * height));
             DVec2::new(x, share * height)
         };
         let arm = Arm::find(half, height).map(|arm| [arm.elbow.truncate(), arm.wrist.truncate()]);
-        [markers.elbows[side as usize], markers.wrists[side as usize]] = arm.unwrap_or([0.62, 0.48].map(near_edge)).map(front);
+        [markers.elbows[side as usize], markers.wrists[side as usize]] =
+            arm.unwrap_or([0.62, 0.48].map(near_edge)).map(front);
         let knee = half.span(half.pixel(DVec2::Y * 0.28 * height));
-        markers.knees[side as usize] = front(DVec2::new(knee.map_or(0.0, |knee| knee.middle.x), 0.28 * height));
+        markers.knees[side as usize] =
+            front(DVec2::new(knee.map_or(0.0, |knee| knee.middle.x), 0.28 * height));
     }
     [markers.chin, markers.groin] = [0.87, 0.46].map(|share| Some(Marker::Front(DVec2::Y * share * height)));
     markers
 }
 
 fn invalid(cause: String) -> Error {
-    Error::new(ErrorKind::InvalidOption, cause).with_remedy("Correct it on the picture that --save-markers draws")
+    Error::new(ErrorKind::InvalidOption, cause)
+        .with_remedy("Correct it on the picture that --save-markers draws")
 }
 
 pub(super) fn fit(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> {
@@ -59,7 +63,8 @@ pub(super) fn fit(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit
         false => from_markers(view, markers, budget)?,
     };
     for (&joint, &marker) in &markers.pins {
-        let place = in_flesh(view, Some(marker), &joint.to_string(), fit.joints.get(&joint).map(|own| own.z))?;
+        let place =
+            in_flesh(view, Some(marker), &joint.to_string(), fit.joints.get(&joint).map(|own| own.z))?;
         fit.joints.insert(joint, place);
     }
     Ok(fit)
@@ -67,7 +72,8 @@ pub(super) fn fit(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit
 
 fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> {
     let (height, unaided) = (view.height(), view.fit().ok());
-    let (groin, chin) = (in_flesh(view, markers.groin, "groin", None)?, in_flesh(view, markers.chin, "chin", None)?);
+    let (groin, chin) =
+        (in_flesh(view, markers.groin, "groin", None)?, in_flesh(view, markers.chin, "chin", None)?);
     if chin.y - groin.y < 2.0 * MOST_MISS * height {
         return Err(invalid("the chin is not above the groin".to_owned()));
     }
@@ -82,33 +88,44 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
     let pelvis = groin.with_y(hip_over(groin.y, shoulders.y)).with_z(on_spine(0.0, 0.15).z);
 
     let limbs = |side: Side| -> Result<(Arm, Leg)> {
-        budget.checkpoint("placing joints", side as usize, 2)?;
-        let named = |pair: &[Option<Marker>; 2], name: &str, near: f64| {
+        let named = |pair: &[Option<Marker>; 2], name: &str, near: Option<f64>| {
             let mirrored = pair[side.opposite() as usize].map(|marker| match marker {
                 Marker::Front(point) => Marker::Front(point.with_x(-point.x)),
                 Marker::At(point) => Marker::At(point.with_x(-point.x)),
             });
-            in_flesh(view, pair[side as usize].or(mirrored), &format!("{side:?} {name}").to_lowercase(), Some(near))
+            in_flesh(view, pair[side as usize].or(mirrored), &format!("{side:?} {name}").to_lowercase(), near)
         };
-        let elbow = named(&markers.elbows, "elbow", shoulders.z)?;
-        let (wrist, knee) = (named(&markers.wrists, "wrist", elbow.z)?, named(&markers.knees, "knee", height)?);
+        let elbow = named(&markers.elbows, "elbow", Some(shoulders.z))?;
+        let (wrist, knee) =
+            (named(&markers.wrists, "wrist", None)?, named(&markers.knees, "knee", Some(height))?);
         if elbow.distance(wrist) < MOST_MISS * height || knee.distance(pelvis) < MOST_MISS * height {
             return Err(invalid(format!("two markers of the {side:?} side are in one place").to_lowercase()));
         }
-        let agreed = |part: Part, place: DVec3| unaided.as_ref().filter(|fit| fit.joints[&part.into()].distance(place) < AGREES * height);
-        let arm = match agreed(Part::LowerArm(side), elbow).and(agreed(Part::Hand(side), wrist)) {
-            Some(fit) => Arm { shoulder: fit.joints[&Part::UpperArm(side).into()], elbow, wrist, tip: fit.hand_tips[side as usize] },
-            None => arm(view, side, shoulders, elbow, wrist),
+        let agreed = |part: Part, place: DVec3| {
+            unaided.as_ref().filter(|fit| fit.joints[&part.into()].distance(place) < AGREES * height)
         };
-        let mut leg = leg(view, side, pelvis, groin.y, knee);
+        let arm = match agreed(Part::LowerArm(side), elbow).and(agreed(Part::Hand(side), wrist)) {
+            Some(fit) => Arm {
+                shoulder: fit.joints[&Part::UpperArm(side).into()],
+                elbow,
+                wrist,
+                tip: fit.hand_tips[side as usize],
+            },
+            None => arm(view, side, [shoulders, elbow, wrist], budget)?,
+        };
+        let mut leg = leg(view, side, [pelvis, groin, knee], budget)?;
         if let Some(fit) = agreed(Part::LowerLeg(side), knee) {
-            [leg.ankle, leg.ball, leg.tip] = [Part::Foot, Part::Toes, Part::ToesTip].map(|part| fit.joints[&part(side).into()]);
+            [leg.ankle, leg.ball, leg.tip] =
+                [Part::Foot, Part::Toes, Part::ToesTip].map(|part| fit.joints[&part(side).into()]);
         }
         Ok((arm, leg))
     };
     let (left, right) = (limbs(Side::Left)?, limbs(Side::Right)?);
     if left.0.elbow.x < right.0.elbow.x && left.1.knee.x < right.1.knee.x {
-        return Err(invalid("left and right are swapped: they are the body's own, so its left is on the picture's right".to_owned()));
+        return Err(invalid(
+            "left and right are swapped: they are the body's own, so its left is on the picture's right"
+                .to_owned(),
+        ));
     }
     Ok(trunk::assemble(&view.halves[0], [left.0, right.0], [left.1, right.1], head, height))
 }
@@ -127,78 +144,99 @@ fn in_flesh(view: &View, marker: Option<Marker>, name: &str, near: Option<f64>) 
         Marker::At(point) => (point.truncate(), Some(point.z)),
     };
     let reach = (MOST_MISS * view.height() / cell) as i32;
-    let mut around: Vec<DVec2> = (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |y| DVec2::new(x.into(), y.into()) * cell)).collect();
+    let mut around: Vec<DVec2> = (-reach..=reach)
+        .flat_map(|x| (-reach..=reach).map(move |y| DVec2::new(x.into(), y.into()) * cell))
+        .collect();
     around.sort_by(|a, b| a.length().total_cmp(&b.length()));
     let flesh = around.iter().find_map(|off| {
-        let is_near = |run: &super::silhouette::Depth| depth.is_none_or(|z| (z - run.middle()).abs() < run.thickness() / 2.0 + MOST_MISS * view.height());
+        let is_near = |run: &super::silhouette::Depth| {
+            depth.is_none_or(|z| (z - run.middle()).abs() < run.thickness() / 2.0 + MOST_MISS * view.height())
+        };
         let runs: Vec<_> = runs_at(solid, point + off).filter(is_near).collect();
         let thickest = runs.iter().map(|run| run.thickness()).reduce(f64::max)?;
         // A sheet of cloth or hair in front of a limb is not that limb.
-        best_by(runs.into_iter().filter(|run| run.thickness() > thickest / 3.0), |run| near.map_or(run.thickness(), |z| -(run.middle() - z).abs()))
+        best_by(runs.into_iter().filter(|run| run.thickness() > thickest / 3.0), |run| {
+            near.map_or(run.thickness(), |z| -(run.middle() - z).abs())
+        })
     });
     let flesh = flesh.ok_or_else(|| invalid(format!("the marker for the {name} is not on the body")))?;
-    Ok(point.extend(depth.unwrap_or(flesh.middle())))
+    // A limb that points at the viewer is much deeper than it is wide, and the joint is at one end of it.
+    let half = &view.halves[usize::from(point.x < 0.0)];
+    let across = |way: DVec2| {
+        half.reach(point.with_x(point.x.abs()), way) + half.reach(point.with_x(point.x.abs()), -way)
+    };
+    let radius = across(DVec2::X).min(across(DVec2::Y)) / 2.0 + cell;
+    let end = near
+        .filter(|_| flesh.thickness() > END_ON * radius)
+        .map(|z| z.clamp(flesh.back + radius, flesh.front - radius));
+    Ok(point.extend(depth.or(end).unwrap_or(flesh.middle())))
 }
 
-fn arm(view: &View, side: Side, shoulders: DVec3, elbow: DVec3, wrist: DVec3) -> Arm {
+fn arm(view: &View, side: Side, [shoulders, elbow, wrist]: [DVec3; 3], budget: &Budget) -> Result<Arm> {
     let (half, forearm) = (&view.halves[side as usize], elbow.distance(wrist));
     // Level with the other one: an upper arm's length from the elbow, but inside the outline.
     let out = |point: DVec3| (point.x - shoulders.x) * side.sign();
-    let across = ((UPPER_ARM * forearm).powi(2) - (elbow - shoulders).with_x(0.0).length_squared()).max(0.0).sqrt();
+    let across =
+        ((UPPER_ARM * forearm).powi(2) - (elbow - shoulders).with_x(0.0).length_squared()).max(0.0).sqrt();
     let outline = half.reach(DVec2::Y * shoulders.y, DVec2::X) - shoulders.x * side.sign();
     let reach = (out(elbow) - across).max(0.65 * outline.min(out(elbow))).min(0.75 * outline).max(half.cell);
-    let hand = beyond(&view.solid, elbow, wrist, LONGEST_HAND * forearm);
+    let hand = beyond(&view.solid, elbow, wrist, LONGEST_HAND * forearm, budget)?;
     let tip = hand.last().copied().unwrap_or(wrist + (wrist - elbow) / 2.0);
-    Arm { shoulder: shoulders + DVec3::X * side.sign() * reach, elbow, wrist, tip }
+    Ok(Arm { shoulder: shoulders + DVec3::X * side.sign() * reach, elbow, wrist, tip })
 }
 
-fn leg(view: &View, side: Side, pelvis: DVec3, groin: f64, knee: DVec3) -> Leg {
+fn leg(view: &View, side: Side, [pelvis, groin, knee]: [DVec3; 3], budget: &Budget) -> Result<Leg> {
     let half = &view.halves[side as usize];
     // Half way to the outline, which a hand beside the thigh must not widen.
-    let width = half.reach(DVec2::Y * pelvis.y, DVec2::X).min(5.0 * (pelvis.y - groin) / 3.0).max(2.0 * half.cell);
+    let width = half
+        .reach(DVec2::Y * pelvis.y, DVec2::X)
+        .min((2.0 * (pelvis.y - groin.y)).max(2.0 * knee.x.abs()))
+        .max(2.0 * half.cell);
     let hip = pelvis + DVec3::X * side.sign() * width / 2.0;
     let thigh = hip.distance(knee);
-    let line = beyond(&view.solid, hip, knee, 2.5 * thigh);
-    let at = |share: f64| line.get((share * (line.len() as f64 - 1.0)).round() as usize).copied().unwrap_or(knee - DVec3::Y * share * thigh);
+    let line = beyond(&view.solid, hip, knee, 2.5 * thigh, budget)?;
+    let at = |share: f64| {
+        line.get((share * (line.len() as f64 - 1.0)).round() as usize)
+            .copied()
+            .unwrap_or(knee - DVec3::Y * share * thigh)
+    };
     let ankle = (SHIN * thigh / (line.len() as f64 * LEVEL * half.cell)).min(LOWEST_ANKLE);
-    Leg { hip, knee, ankle: at(ankle), ball: at(0.3 * ankle + 0.7), tip: at(1.0) }
+    Ok(Leg { hip, knee, ankle: at(ankle), ball: at(0.3 * ankle + 0.7), tip: at(1.0) })
 }
 
 /// Cells from one level of a walk to the next.
 const LEVEL: f64 = 2.0;
 
 /// The middle of the flesh at each distance from `joint`, on the far side of it from `from` and within `reach`.
-fn beyond(solid: &Solid, from: DVec3, joint: DVec3, reach: f64) -> Vec<DVec3> {
-    let cell = f64::from(solid.cell);
-    let (near, far) = (walk(solid, joint, reach / cell), walk(solid, from, (reach + 1.5 * from.distance(joint)) / cell));
-    let between = from.distance(joint) / cell;
-    let mut levels = vec![(DVec3::ZERO, 0.0); (reach / cell / LEVEL) as usize + 1];
-    let mut cells: Vec<_> = near.into_iter().collect();
-    cells.sort_by_key(|cell| cell.0);
-    for (place, distance) in cells {
-        // The way to it from `from` leads past the joint, and does not branch off before.
-        if far.get(&place).is_none_or(|far| far - distance > 0.55 * between) {
-            let level = &mut levels[(distance / LEVEL) as usize];
-            *level = (level.0 + solid.middle(place.into()).as_dvec3(), level.1 + 1.0);
-        }
+fn beyond(solid: &Solid, from: DVec3, joint: DVec3, reach: f64, budget: &Budget) -> Result<Vec<DVec3>> {
+    let [reach, between] = [reach, from.distance(joint)].map(|length| length as f32 / solid.cell);
+    let (near, far) =
+        (through(solid, joint, reach, budget)?, through(solid, from, reach + 1.5 * between, budget)?);
+    let mut levels = vec![(DVec3::ZERO, 0.0); (reach / LEVEL as f32) as usize + 1];
+    // The way to it from `from` leads past the joint, and does not branch off before.
+    for index in (0..near.len()).filter(|&index| far[index] - near[index] > 0.55 * between) {
+        let level = &mut levels[(near[index] / LEVEL as f32) as usize];
+        *level = (level.0 + solid.middle(solid.cell_of(index)).as_dvec3(), level.1 + 1.0);
     }
-    levels.into_iter().take_while(|level| level.1 > 0.0).map(|(sum, count)| sum / count).collect()
+    Ok(levels.into_iter().take_while(|level| level.1 > 0.0).map(|(sum, count)| sum / count).collect())
 }
 
-/// The cells within `reach` of a point through the flesh, with their distances. Both are in cells.
-fn walk(solid: &Solid, from: DVec3, reach: f64) -> HashMap<[i32; 3], f64> {
-    let steps: Vec<IVec3> = (0..27).map(|step| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1).collect();
-    let start = solid.cell_at(from.as_vec3());
-    let start = Some(start).filter(|&start| solid.has(start)).or_else(|| solid.cells().min_by_key(|cell| cell.distance_squared(start)));
-    let (mut known, mut queue) = (HashMap::new(), BinaryHeap::from_iter(start.map(|start| Reverse((0u64, start.to_array())))));
-    while let Some(Reverse((distance, cell))) = queue.pop() {
-        let distance = f64::from_bits(distance);
-        if distance < reach && *known.entry(cell).or_insert(-1.0) < 0.0 {
-            known.insert(cell, distance);
-            let free = steps.iter().map(|&step| (IVec3::from(cell) + step, distance + step.as_dvec3().length()));
-            let free = free.filter(|next| solid.has(next.0) && !known.contains_key(&next.0.to_array()));
-            queue.extend(free.map(|(next, distance)| Reverse((distance.to_bits(), next.to_array()))));
-        }
-    }
-    known
+/// For each cell, its distance in cells from a point through the flesh, if that is within `reach`.
+fn through(solid: &Solid, from: DVec3, reach: f32, budget: &Budget) -> Result<Vec<f32>> {
+    budget.checkpoint("placing joints", 0, 1)?;
+    let step = |step: i32| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1;
+    let stride = |step: IVec3| ((step.x * solid.size.y + step.y) * solid.size.z + step.z) as isize;
+    let steps: Vec<(isize, f32)> =
+        (0..27).map(step).map(|step| (stride(step), step.as_vec3().length())).collect();
+    let wanted = solid.cell_at(from.as_vec3());
+    let start =
+        solid.cells().min_by_key(|cell| cell.distance_squared(wanted)).and_then(|cell| solid.index(cell));
+    // The grid's rim is empty, so no step leaves it.
+    let around = |index: usize| {
+        steps
+            .iter()
+            .map(move |step| (index.wrapping_add_signed(step.0), step.1))
+            .filter(|next| solid.filled.get(next.0) == Some(&true))
+    };
+    Ok(walk::distances(solid.filled.len(), start, reach, around))
 }

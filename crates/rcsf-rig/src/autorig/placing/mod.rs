@@ -10,6 +10,7 @@ mod markers;
 mod silhouette;
 mod stance;
 mod trunk;
+mod walk;
 
 use glam::{DQuat, DVec3, Vec3};
 use rcsf_humanoid::geometry::{arc, best_by};
@@ -85,7 +86,11 @@ pub fn place(soup: &Soup, bearing: Bearing, budget: &Budget) -> Result<Placed> {
     let told = bearing.forward.map(|forward| cloud.facing(Axis::Y, arc(forward.with_y(0.0), DVec3::Z)));
     let tried = if bearing.is_upright || told.is_some() { 1 } else { usize::MAX };
     for stance in told.into_iter().chain(cloud.stances()).take(tried) {
-        if first.is_some() && !could_stand(&stance) {
+        // A body that is upright as it is does not get turned over for a better fit.
+        if first
+            .as_ref()
+            .is_some_and(|(view, _): &(View, Doubt)| !could_stand(&stance) || view.could_be_a_body())
+        {
             continue;
         }
         let view = View::of(soup, stance, told.is_some(), budget)?;
@@ -97,8 +102,12 @@ pub fn place(soup: &Soup, bearing: Bearing, budget: &Budget) -> Result<Placed> {
     match first {
         Some((view, doubt)) if view.could_be_a_body() => Ok(view.placed(Err(doubt))),
         other => {
-            let cause = format!("it is no humanoid: {}", other.map_or("it has no surface", |first| first.1));
-            Err(Error::new(ErrorKind::NoHumanoid, cause).with_remedy("If it is one, mark its joints with --save-markers and --markers"))
+            let cause = format!(
+                "no humanoid can be made out in it: {}",
+                other.map_or("it has no surface", |first| first.1)
+            );
+            Err(Error::new(ErrorKind::NoHumanoid, cause)
+                .with_remedy("If it is one, mark its joints with --save-markers and --markers"))
         }
     }
 }
@@ -110,7 +119,12 @@ pub fn propose(soup: &Soup, forward: Option<DVec3>, budget: &Budget) -> Result<P
 }
 
 /// The joints of an upright mesh in any pose. The markers are in the body space that [`propose`] gives for `forward`.
-pub fn place_by_markers(soup: &Soup, forward: Option<DVec3>, markers: &Markers, budget: &Budget) -> Result<Placed> {
+pub fn place_by_markers(
+    soup: &Soup,
+    forward: Option<DVec3>,
+    markers: &Markers,
+    budget: &Budget,
+) -> Result<Placed> {
     let view = View::upright(soup, forward, budget)?;
     Ok(view.placed(Ok(marked::fit(&view, markers, budget)?)))
 }
@@ -154,8 +168,14 @@ impl View {
         standing.place(stance.to_body);
         let [least, greatest] = standing.bounds();
         let reach = Vec3::X * greatest.x.max(-least.x);
-        let solid = Solid::of(&standing, [least.min(-reach), greatest.max(reach)], standing.size() / CELLS, budget)?;
-        Ok(Self { stance, front_is_sure: false, halves: Side::BOTH.map(|side| Half::of(&solid, side)), solid })
+        let solid =
+            Solid::of(&standing, [least.min(-reach), greatest.max(reach)], standing.size() / CELLS, budget)?;
+        Ok(Self {
+            stance,
+            front_is_sure: false,
+            halves: Side::BOTH.map(|side| Half::of(&solid, side)),
+            solid,
+        })
     }
 
     fn height(&self) -> f64 {
@@ -164,13 +184,24 @@ impl View {
 
     fn placed(&self, fit: std::result::Result<Fit, Doubt>) -> Placed {
         let markers = fit.as_ref().map_or_else(|_| marked::guess(self), Markers::of);
-        Placed { to_body: self.stance.to_body, up: self.stance.up, front_is_sure: self.front_is_sure, fit, markers }
+        Placed {
+            to_body: self.stance.to_body,
+            up: self.stance.up,
+            front_is_sure: self.front_is_sure,
+            fit,
+            markers,
+        }
     }
 
     /// Whether it is upright and has something of a limb, so that markers are worth asking for.
     fn could_be_a_body(&self) -> bool {
-        let has_limb = |half: &Half| Arm::find(half, self.height()).is_ok() || Column::of(half, self.height()).crotch(0.8 * self.height()).is_ok();
-        self.stance.size.z < 0.8 * self.height() && self.halves.iter().any(has_limb)
+        let has_legs = |half: &Half| {
+            [0.8, 0.45]
+                .iter()
+                .any(|share| Column::of(half, self.height()).crotch(share * self.height()).is_ok())
+        };
+        let has_limb = |half: &Half| Arm::find(half, self.height()).is_ok() || has_legs(half);
+        self.stance.size.z < DEEPEST * self.height() && self.halves.iter().any(has_limb)
     }
 
     fn fit(&self) -> std::result::Result<Fit, Doubt> {
@@ -188,34 +219,59 @@ impl View {
     fn arms(&self) -> std::result::Result<[Arm; 2], Doubt> {
         let found = self.halves.each_ref().map(|half| Arm::find(half, self.height()));
         let [left, right] = match found {
-            [Ok(left), Ok(right)] if (left.length() / right.length()).ln().abs() < UNEQUAL_ARMS => [left, right],
+            [Ok(left), Ok(right)] if (left.length() / right.length()).ln().abs() < UNEQUAL_ARMS => {
+                [left, right]
+            }
             [Err(doubt), Err(_)] => return Err(doubt),
             // One side has more than an arm. What both have serves, if it ends where one of them does.
             _ => {
                 let shared = Arm::find(&self.halves[0].shared_with(&self.halves[1], 1), self.height())?;
-                let ends_there = |arm: &Arm| arm.tip.truncate().distance(shared.tip.truncate()) < NEARLY_MIRRORED * self.height();
+                let ends_there = |arm: &Arm| {
+                    arm.tip.truncate().distance(shared.tip.truncate()) < NEARLY_MIRRORED * self.height()
+                };
                 [found.iter().flatten().any(ends_there).then_some(shared).ok_or("its arms are unlike")?; 2]
             }
         };
         let points = |arm: Arm| [arm.shoulder, arm.elbow, arm.wrist, arm.tip];
-        Ok(self.on_their_sides([left, right].map(points)).map(|[shoulder, elbow, wrist, tip]| Arm { shoulder, elbow, wrist, tip }))
+        Ok(self.on_their_sides([left, right].map(points)).map(|[shoulder, elbow, wrist, tip]| Arm {
+            shoulder,
+            elbow,
+            wrist,
+            tip,
+        }))
     }
 
     fn legs(&self, shoulder: f64) -> std::result::Result<[Leg; 2], Doubt> {
         let [left, right] = self.halves.each_ref().map(|half| Column::of(half, self.height()));
         let crotch = left.crotch(shoulder)?.midpoint(right.crotch(shoulder)?);
         let hip = leg::hip_height(crotch, shoulder, self.height());
-        let points = |column: Column<'_>| column.leg(hip, crotch, shoulder).map(|leg| [leg.hip, leg.knee, leg.ankle, leg.ball, leg.tip]);
+        let points = |column: Column<'_>| {
+            column.leg(hip, crotch, shoulder).map(|leg| [leg.hip, leg.knee, leg.ankle, leg.ball, leg.tip])
+        };
         let [left, right] = [points(left)?, points(right)?];
-        if left.iter().zip(&right).any(|(left, right)| left.distance(*right) > 4.0 * NEARLY_MIRRORED * self.height()) {
+        if left
+            .iter()
+            .zip(&right)
+            .any(|(left, right)| left.distance(*right) > 4.0 * NEARLY_MIRRORED * self.height())
+        {
             return Err("its legs do not stand side by side");
         }
-        Ok(self.on_their_sides([left, right]).map(|[hip, knee, ankle, ball, tip]| Leg { hip, knee, ankle, ball, tip }))
+        Ok(self.on_their_sides([left, right]).map(|[hip, knee, ankle, ball, tip]| Leg {
+            hip,
+            knee,
+            ankle,
+            ball,
+            tip,
+        }))
     }
 
     /// Points of the two halves in body space, as exact mirror images if they nearly are.
     fn on_their_sides<const N: usize>(&self, [mut left, mut right]: [[DVec3; N]; 2]) -> [[DVec3; N]; 2] {
-        if left.iter().zip(&right).all(|(left, right)| left.distance(*right) < NEARLY_MIRRORED * self.height()) {
+        if left
+            .iter()
+            .zip(&right)
+            .all(|(left, right)| left.distance(*right) < NEARLY_MIRRORED * self.height())
+        {
             left = std::array::from_fn(|index| left[index].midpoint(right[index]));
             right = left;
         }

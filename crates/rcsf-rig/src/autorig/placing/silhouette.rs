@@ -1,21 +1,17 @@
 //! One side of a body as seen from the front, with the depth of its flesh at each point.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::{DVec2, DVec3, IVec2, IVec3};
 use rcsf_skeleton::Side;
 
+use super::walk;
 use crate::autorig::Solid;
 
 /// What is thinner than this many cells is a sheet, such as a cape or a card of hair, and no flesh.
 const THINNEST: i32 = 3;
 /// A walk may cross a gap, such as one between a robot's parts, at this many times the cost.
-const GAP_COST: u32 = 12;
+const GAP_COST: f32 = 12.0;
 /// Steps to the neighbours within a knight's move, whose lengths are within 3% of a straight line's in any direction.
 const STEPS: [[i32; 2]; 4] = [[1, 0], [1, 1], [2, 1], [1, 2]];
-/// Distances are counted in this many parts of a cell.
-const FINE: f64 = 16.0;
 
 /// The back and the front of some flesh.
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +46,10 @@ impl Half {
         let (middle, cell) = (solid.size.x / 2, f64::from(solid.cell));
         let size = IVec2::new(middle + 1, solid.size.y);
         let pixels = (0..size.y).flat_map(|y| (0..size.x).map(move |x| (middle + x * side.sign() as i32, y)));
-        let depths = pixels.map(|(x, y)| runs(solid, x, y).max_by(|a, b| a.thickness().total_cmp(&b.thickness())));
-        let depths = depths.map(|depth| depth.filter(|depth| depth.thickness() > (f64::from(THINNEST) - 0.5) * cell));
+        let depths =
+            pixels.map(|(x, y)| runs(solid, x, y).max_by(|a, b| a.thickness().total_cmp(&b.thickness())));
+        let depths =
+            depths.map(|depth| depth.filter(|depth| depth.thickness() > (f64::from(THINNEST) - 0.5) * cell));
         Self { cell, size, bottom: solid.middle(IVec3::ZERO).y.into(), depths: depths.collect() }
     }
 
@@ -71,7 +69,8 @@ impl Half {
     }
 
     pub fn index(&self, pixel: IVec2) -> Option<usize> {
-        (pixel.cmpge(IVec2::ZERO).all() && pixel.cmplt(self.size).all()).then(|| (pixel.y * self.size.x + pixel.x) as usize)
+        (pixel.cmpge(IVec2::ZERO).all() && pixel.cmplt(self.size).all())
+            .then(|| (pixel.y * self.size.x + pixel.x) as usize)
     }
 
     pub fn depth(&self, pixel: IVec2) -> Option<Depth> {
@@ -97,50 +96,50 @@ impl Half {
     /// How far the flesh goes from a point in a direction, up to the midline.
     pub fn reach(&self, from: DVec2, direction: DVec2) -> f64 {
         let step = self.cell / 2.0;
-        (1..).take_while(|&count| self.has(self.pixel(from + direction * step * f64::from(count)))).count() as f64 * step
+        (1..).take_while(|&count| self.has(self.pixel(from + direction * step * f64::from(count)))).count()
+            as f64
+            * step
     }
 
     /// The stretch of a row's flesh that holds a column, or else lies nearest to it.
     pub fn span(&self, pixel: IVec2) -> Option<Section> {
-        let start = (0..self.size.x).filter(|&x| self.has(pixel.with_x(x))).min_by_key(|x| (x - pixel.x).abs())?;
-        let run = |step: i32| (0..).map(move |count| pixel.with_x(start + step * count)).take_while(|&pixel| self.has(pixel));
+        let start =
+            (0..self.size.x).filter(|&x| self.has(pixel.with_x(x))).min_by_key(|x| (x - pixel.x).abs())?;
+        let run = |step: i32| {
+            (0..).map(move |count| pixel.with_x(start + step * count)).take_while(|&pixel| self.has(pixel))
+        };
         self.section(run(-1).chain(run(1).skip(1)))
     }
 
     /// The flesh of some pixels.
     pub fn section(&self, pixels: impl Iterator<Item = IVec2>) -> Option<Section> {
-        let (mut sum, mut mass, mut least, mut greatest) = (DVec3::ZERO, 0.0, DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let (mut sum, mut mass, mut least, mut greatest) =
+            (DVec3::ZERO, 0.0, DVec3::INFINITY, DVec3::NEG_INFINITY);
         for (point, depth) in pixels.filter_map(|pixel| Some((self.point(pixel), self.depth(pixel)?))) {
             (sum, mass) = (sum + point.extend(depth.middle()) * depth.thickness(), mass + depth.thickness());
-            (least, greatest) = (least.min(point.extend(depth.back)), greatest.max(point.extend(depth.front)));
+            (least, greatest) =
+                (least.min(point.extend(depth.back)), greatest.max(point.extend(depth.front)));
         }
         (mass > 0.0).then(|| Section { middle: sum / mass, least, greatest })
     }
 
     /// For each pixel, the length of the shortest walk to it through the flesh from any of `starts`.
     pub fn distances(&self, starts: impl Iterator<Item = IVec2>) -> Vec<f64> {
-        let turned = |[x, y]: [i32; 2]| std::iter::successors(Some(IVec2::new(x, y)), |step| Some(step.perp())).take(4);
-        let steps: Vec<(IVec2, u32)> =
-            STEPS.into_iter().flat_map(turned).map(|step| (step, (FINE * step.as_dvec2().length()).round() as u32)).collect();
-        let mut known = vec![u32::MAX; self.depths.len()];
-        let mut queue: BinaryHeap<_> = starts.map(|start| Reverse((0, start.to_array()))).collect();
-        queue.iter().filter_map(|start| self.index(start.0.1.into())).for_each(|index| known[index] = 0);
-        while let Some(Reverse((distance, pixel))) = queue.pop() {
-            let pixel = IVec2::from(pixel);
-            if self.index(pixel).is_none_or(|index| known[index] < distance) {
-                continue;
-            }
-            for &(step, length) in &steps {
-                let Some(index) = self.index(pixel + step) else { continue };
+        let turned = |[x, y]: [i32; 2]| {
+            std::iter::successors(Some(IVec2::new(x, y)), |step| Some(step.perp())).take(4)
+        };
+        let steps: Vec<(IVec2, f32)> =
+            STEPS.into_iter().flat_map(turned).map(|step| (step, step.as_vec2().length())).collect();
+        let around = |index: usize| {
+            let pixel = IVec2::new(index as i32 % self.size.x, index as i32 / self.size.x);
+            steps.iter().filter_map(move |&(step, length)| {
                 let is_through_flesh = self.has(pixel + step) && self.has(pixel + step / 2);
-                let distance = distance + length * if is_through_flesh { 1 } else { GAP_COST };
-                if distance < known[index] {
-                    known[index] = distance;
-                    queue.push(Reverse((distance, (pixel + step).to_array())));
-                }
-            }
-        }
-        known.into_iter().map(|distance| f64::from(distance) / FINE * self.cell).collect()
+                Some((self.index(pixel + step)?, if is_through_flesh { length } else { GAP_COST * length }))
+            })
+        };
+        let starts = starts.filter_map(|start| self.index(start));
+        let known = walk::distances(self.depths.len(), starts, self.size.element_sum() as f32, around);
+        known.into_iter().map(|distance| f64::from(distance) * self.cell).collect()
     }
 }
 
@@ -168,7 +167,9 @@ impl Section {
 
 /// Each unbroken stretch of flesh along a line of sight, from the back.
 pub(super) fn runs(solid: &Solid, x: i32, y: i32) -> impl Iterator<Item = Depth> + '_ {
-    let line = solid.index(IVec3::new(x, y, 0)).map_or(&[][..], |start| &solid.filled[start..][..solid.size.z as usize]);
+    let line = solid
+        .index(IVec3::new(x, y, 0))
+        .map_or(&[][..], |start| &solid.filled[start..][..solid.size.z as usize]);
     let (cell, mut back) = (f64::from(solid.cell), f64::from(solid.origin.z));
     line.chunk_by(|a, b| a == b).filter_map(move |run| {
         let front = back + run.len() as f64 * cell;

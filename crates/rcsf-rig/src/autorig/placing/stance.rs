@@ -51,7 +51,8 @@ impl<'a> Cloud<'a> {
             let is_square = (broad.to_degrees() + SQUARE_WITHIN).rem_euclid(90.0) < 2.0 * SQUARE_WITHIN;
             let headings = [0.0, -90f64.to_radians()].into_iter().chain((!is_square).then_some(broad));
             // A body is nearly as symmetric from front to back, but is broader than it is deep.
-            let fit = |stance: &Stance| stance.symmetry + 0.2 * (stance.size.x / (stance.size.x + stance.size.z));
+            let fit =
+                |stance: &Stance| stance.symmetry + 0.2 * (stance.size.x / (stance.size.x + stance.size.z));
             best_by(headings.map(|heading| self.facing(up, DQuat::from_rotation_y(heading) * upright)), fit)
         })
     }
@@ -60,7 +61,10 @@ impl<'a> Cloud<'a> {
     fn broadest(&self, upright: DQuat) -> f64 {
         let points = || self.points.iter().map(|point| upright * point.as_dvec3());
         let middle = points().sum::<DVec3>() / self.points.len() as f64;
-        let spread: DVec3 = points().map(|point| point - middle).map(|to| DVec3::new(to.x * to.x, to.x * to.z, to.z * to.z)).sum();
+        let spread: DVec3 = points()
+            .map(|point| point - middle)
+            .map(|to| DVec3::new(to.x * to.x, to.x * to.z, to.z * to.z))
+            .sum();
         (2.0 * spread.y).atan2(spread.x - spread.z) / 2.0
     }
 
@@ -72,7 +76,8 @@ impl<'a> Cloud<'a> {
         let mut shell = Solid::empty([least, greatest], 2.0 * cell);
         points.iter().for_each(|&point| shell.mark(point));
         let symmetry = |x: f32| {
-            let mirrored = points.iter().filter(|point| shell.has(shell.cell_at(point.with_x(2.0 * x - point.x))));
+            let mirrored =
+                points.iter().filter(|point| shell.has(shell.cell_at(point.with_x(2.0 * x - point.x))));
             mirrored.count() as f64 / points.len() as f64
         };
         let mass = points.iter().map(|point| f64::from(point.x)).sum::<f64>() as f32 / points.len() as f32;
@@ -82,6 +87,11 @@ impl<'a> Cloud<'a> {
         let exact = [0.0, least.x.midpoint(greatest.x)].into_iter().filter(|x| (x - found).abs() < cell);
         let x = best_by(exact, |x| -f64::from((x - least.x.midpoint(greatest.x)).abs())).unwrap_or(found);
         let position = -Vec3::new(x, least.y, least.z.midpoint(greatest.z)).as_dvec3();
-        Stance { up, to_body: Placement { rotation, position, scale: 1.0 }, symmetry: symmetry(x), size: (greatest - least).as_dvec3() }
+        Stance {
+            up,
+            to_body: Placement { rotation, position, scale: 1.0 },
+            symmetry: symmetry(x),
+            size: (greatest - least).as_dvec3(),
+        }
     }
 }

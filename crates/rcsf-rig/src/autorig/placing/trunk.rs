@@ -11,9 +11,9 @@ use super::{Doubt, Prior};
 use crate::autorig::Fit;
 
 /// How far above the shoulders the neck is thinnest, as a share of their height.
-const NECK: Prior = Prior { usual: 0.075, spread: 0.03 };
+const NECK: Prior = Prior { usual: 0.07, spread: 0.03 };
 /// The head's joint is at the base of the skull, this much higher still.
-const SKULL_BASE: f64 = 0.028;
+const SKULL_BASE: f64 = 0.04;
 /// The share of the way from the shoulders to the head's joint at which the neck starts.
 const NECK_BASE: f64 = 0.4;
 /// Each joint of the back, by its share of the way from the hip joints to the neck.
@@ -36,36 +36,55 @@ fn middle(half: &Half, height: f64, reach: f64) -> Option<f64> {
 
 /// The head's joint. `shoulders` is the point between them.
 pub(super) fn find_head(half: &Half, shoulders: DVec3, height: f64) -> Result<DVec3, Doubt> {
-    if height < (1.0 + LEAST_HEAD) * shoulders.y || middle(half, (1.0 + LEAST_HEAD) * shoulders.y, half.cell).is_none() {
+    if height < (1.0 + LEAST_HEAD) * shoulders.y
+        || middle(half, (1.0 + LEAST_HEAD) * shoulders.y, half.cell).is_none()
+    {
         return Err("it has no head above its shoulders");
     }
     let section = |share: f64| half.span(IVec2::new(0, half.row(shoulders.y * (1.0 + share))));
-    let thinnest = NECK.best(|share| section(share).map_or(f64::MAX, |neck| 3.0 * (neck.width() + half.cell).ln()));
+    let thinnest =
+        NECK.best(|share| section(share).map_or(f64::MAX, |neck| 3.0 * (neck.girth() + half.cell).ln()));
     let y = (shoulders.y * (1.0 + thinnest + SKULL_BASE)).min(height.midpoint(shoulders.y));
-    // Hair or a collar moves the middle of the neck, so the shoulders have a say.
-    let z = middle(half, shoulders.y * (1.0 + thinnest), half.cell).map_or(shoulders.z, |z| z + (shoulders.z - z) / 4.0);
+    // Hair, a collar or a chin moves the middle of the neck, so the shoulders and the skull have a say.
+    let depths =
+        [shoulders.y * (1.0 + thinnest), y + SKULL_BASE * shoulders.y].map(|y| middle(half, y, half.cell));
+    let z = quantile(depths.into_iter().flatten().chain([shoulders.z]).collect(), 0.5).unwrap_or(shoulders.z);
     Ok(DVec3::new(0.0, y, z))
 }
 
 /// The whole skeleton. The limbs are given by side, in body space.
 pub(super) fn assemble(half: &Half, arms: [Arm; 2], legs: [Leg; 2], head: DVec3, height: f64) -> Fit {
-    let (pelvis, shoulders) = (legs[0].hip.midpoint(legs[1].hip), arms[0].shoulder.midpoint(arms[1].shoulder));
+    let (pelvis, shoulders) =
+        (legs[0].hip.midpoint(legs[1].hip), arms[0].shoulder.midpoint(arms[1].shoulder));
     let neck = shoulders.lerp(head, NECK_BASE);
-    let crown = head.with_y(height).with_z(middle(half, head.y.midpoint(height), half.cell).unwrap_or(head.z));
+    let crown =
+        head.with_y(height).with_z(middle(half, head.y.midpoint(height), half.cell).unwrap_or(head.z));
     let mut fit = Fit { crown, hand_tips: arms.map(|arm| arm.tip), ..Fit::default() };
     fit.joints.extend([(Part::Neck.into(), neck), (Part::Head.into(), head)]);
     for (joint, share) in BACK {
         // The line from the hips to the neck lies behind the middle of the chest, as a spine does. A pack on the back is no part of it.
         let straight = pelvis.lerp(neck, share);
         let most = (neck.y - pelvis.y) / 20.0;
-        let curve = middle(half, straight.y, most).map_or(0.0, |z| ((z - straight.z) / 2.0).clamp(-most, most));
+        let curve =
+            middle(half, straight.y, most).map_or(0.0, |z| ((z - straight.z) / 2.0).clamp(-most, most));
         fit.joints.insert(joint, straight + DVec3::Z * curve);
     }
     for ((side, arm), leg) in Side::BOTH.into_iter().zip(arms).zip(legs) {
         use Part::*;
         let collar = shoulders.lerp(neck, 0.3).lerp(arm.shoulder, COLLAR);
-        let arm = [(Shoulder(side), collar), (UpperArm(side), arm.shoulder), (LowerArm(side), arm.elbow), (Hand(side), arm.wrist)];
-        let leg = [(UpperLeg(side), leg.hip), (LowerLeg(side), leg.knee), (Foot(side), leg.ankle), (Toes(side), leg.ball), (ToesTip(side), leg.tip)];
+        let arm = [
+            (Shoulder(side), collar),
+            (UpperArm(side), arm.shoulder),
+            (LowerArm(side), arm.elbow),
+            (Hand(side), arm.wrist),
+        ];
+        let leg = [
+            (UpperLeg(side), leg.hip),
+            (LowerLeg(side), leg.knee),
+            (Foot(side), leg.ankle),
+            (Toes(side), leg.ball),
+            (ToesTip(side), leg.tip),
+        ];
         fit.joints.extend(arm.into_iter().chain(leg).map(|(part, place)| (part.into(), place)));
     }
     fit
