@@ -31,6 +31,8 @@ pub struct EncodeOptions {
     pub humanml3d: bool,
     /// Writes morph targets into COLLADA, which Blender reads and Assimp refuses.
     pub collada_morphs: bool,
+    /// Returns a Bento mesh of which the gate could decide nothing, and does not refuse it.
+    pub keep_unproven: bool,
     /// How Second Life plays an `.anim`.
     pub anim: AnimOptions,
 }
@@ -44,7 +46,7 @@ impl Asset {
     /// As [`Asset::encode`], with options.
     pub fn encode_with(&self, name: &str, options: &EncodeOptions, budget: &Budget) -> Result<Output> {
         let (report, inputs) = (self.report.clone(), self.inputs.clone());
-        let mut output = Output { files: Vec::new(), report, inputs, is_split: false };
+        let mut output = Output { files: Vec::new(), report, outcome: None, inputs, is_split: false };
         self.encode_into(&mut output, name, options, budget).map_err(|error| error.in_file(name))?;
         Ok(output)
     }
@@ -83,6 +85,8 @@ impl Asset {
             .as_ref()
             .and_then(|conversion| conversion.standard.as_deref())
             .unwrap_or_default();
+        // Only the first file is gated, since the others differ from it in their clips alone.
+        let mut upload = self.conversion.as_ref().and_then(|conversion| conversion.upload.as_ref());
         for (name, part) in parts {
             if !is_whole {
                 scene.to_mut().clips = clips[part].to_vec();
@@ -94,6 +98,16 @@ impl Asset {
                     None => Format::write_with(&scene, &name, space, budget, &mut own)?,
                 },
             );
+            let is_worn = Format::of(&name).is_some_and(crate::gate::is_upload) && !scene.meshes.is_empty();
+            if let Some(upload) = upload.take().filter(|_| is_worn) {
+                output.outcome = Some(crate::upload::admit(
+                    &output.files,
+                    upload,
+                    options.keep_unproven,
+                    budget,
+                    &mut own,
+                )?);
+            }
             output.files.extend(rcsf_formats::engine_file(&scene, standard, &name, space)?);
             output.report.absorb(own, &name);
         }

@@ -40,6 +40,7 @@ mod save;
 mod skeleton_bone;
 mod standard;
 mod standards;
+mod upload;
 mod validate;
 mod vrm;
 mod wear;

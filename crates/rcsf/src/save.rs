@@ -8,7 +8,7 @@ use rcsf_formats::OutputFile;
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
 
 use crate::folder::{io_error, parent_folder};
-use crate::{Asset, EncodeOptions};
+use crate::{Asset, EncodeOptions, Outcome};
 
 /// How to write files.
 #[derive(Clone, Debug, Default)]
@@ -65,6 +65,8 @@ pub struct Output {
     pub files: Vec<OutputFile>,
     /// What was assumed, changed and lost, from reading the inputs to writing these.
     pub report: Report,
+    /// What the Second Life gate made of a Bento mesh. Only with `keep_unproven` is it anything but `Agrees`.
+    pub outcome: Option<Outcome>,
     pub(crate) inputs: Vec<PathBuf>,
     /// Whether the first file has a name of its own, as the others do.
     pub(crate) is_split: bool,
@@ -86,7 +88,7 @@ impl Asset {
 
 impl Output {
     pub(crate) fn single(name: &str, bytes: Vec<u8>, report: Report, inputs: Vec<PathBuf>) -> Self {
-        Self { files: vec![OutputFile::new(name, bytes)], report, inputs, is_split: false }
+        Self { files: vec![OutputFile::new(name, bytes)], report, outcome: None, inputs, is_split: false }
     }
 
     /// Writes the main file at `path` and the side files beside it, and returns their paths.

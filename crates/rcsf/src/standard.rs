@@ -83,7 +83,8 @@ impl Standard {
                 false
             }
             Some(declares) => scene.declared_map.as_ref().is_some_and(|map| map.standard == *declares),
-            None => found(table) == table.joints.len(),
+            // A mesh asset is made and gated by the conversion, whatever skeleton it had.
+            None => table.worn_in.is_none() && found(table) == table.joints.len(),
         };
         // Of several levels, the first of those that have the most of its joints' names.
         let best = tables()

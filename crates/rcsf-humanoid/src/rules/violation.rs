@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use rcsf_scene::{Asset, Code, FindingKind, NodeId};
+use rcsf_scene::{Asset, Code, FindingKind, NodeId, Report};
 use rcsf_skeleton::Standard;
 use serde::Serialize;
 
@@ -33,6 +33,16 @@ pub struct Violation {
     pub message: String,
     /// What to do about it.
     pub remedy: String,
+}
+
+impl Violation {
+    /// Adds it to a report, with its joint and its remedy in the message.
+    #[doc(hidden)]
+    pub fn add_to(&self, report: &mut Report) {
+        let code = if self.kind == FindingKind::Error { Code::error } else { Code::warning };
+        let joint = self.joint.as_ref().map_or(String::new(), |joint| format!("{joint}: "));
+        report.add(code(self.code), format!("{joint}{}. {}", self.message, self.remedy));
+    }
 }
 
 impl fmt::Display for Violation {

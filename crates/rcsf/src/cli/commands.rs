@@ -169,9 +169,13 @@ impl Session {
     pub fn save(&self, output: Output, path: &Path, mut json: Value) -> Result<Done> {
         let paths: Vec<String> =
             output.save(path, &self.saving)?.iter().map(|path| path.display().to_string()).collect();
-        let text = format!("wrote {}\n", text::printable(&paths.join(", ")));
+        let mut text = format!("wrote {}\n", text::printable(&paths.join(", ")));
+        if let Some(outcome) = output.outcome {
+            (text, json["outcome"]) = (format!("gate    {outcome}\n{text}"), json!(outcome));
+        }
         json["outputs"] = json!(paths);
         json["findings"] = json!(output.report.findings());
-        Ok(Done { text, json, report: output.report, failed: false })
+        let failed = output.outcome.is_some_and(|outcome| outcome != rcsf::Outcome::Agrees);
+        Ok(Done { text, json, report: output.report, failed })
     }
 }

@@ -26,6 +26,9 @@ pub struct Encoding {
     /// Write morph targets into COLLADA: Blender reads them, and Assimp refuses the file
     #[arg(long)]
     pub collada_morphs: bool,
+    /// Write a Bento mesh of which the gate could decide nothing; the exit status is 1 all the same
+    #[arg(long)]
+    pub keep_unproven: bool,
     #[command(flatten)]
     anim: Anim,
 }
@@ -76,6 +79,7 @@ impl Encoding {
         (options.unit, options.up, options.collada_morphs) =
             (self.out_unit, self.out_up, self.collada_morphs);
         options.anim = self.anim.options();
+        options.keep_unproven = self.keep_unproven;
         options
     }
 }
