@@ -16,7 +16,7 @@ mod rig;
 mod root_joint;
 mod soles;
 
-pub use clip::{ClipOptions, Retargeted, excerpt, retarget_clip};
+pub use clip::{ClipOptions, Retargeted, excerpt, retarget_clip, settled};
 pub use face::{FaceShapes, Gazing, transfer_gaze, transfer_morphs};
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,

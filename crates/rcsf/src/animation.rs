@@ -9,6 +9,18 @@ use crate::{Asset, EncodeOptions};
 const SETTINGS_NOT_HELD: Code = Code::lost("anim-settings-not-held");
 
 impl Asset {
+    /// The same with its clips as [`retarget`](crate::retarget) takes them: without a first frame that is a T-pose for
+    /// calibration, and with the feet on the floor. A capture needs it before it is converted for Second Life.
+    pub fn with_settled_clips(&self, budget: &Budget) -> Result<Self> {
+        let (rig, mut result, mut report) = (self.rig(budget)?, self.clone(), Report::default());
+        for clip in result.scene.clips.iter_mut().filter(|clip| !clip.tracks.is_empty()) {
+            *clip = rcsf_motion::settled(rig, clip, budget, &mut report)
+                .map_err(|error| error.in_file(&self.name))?;
+        }
+        result.report.absorb(report, &self.name);
+        Ok(result)
+    }
+
     /// The file of `scene`'s clip, if the one called `name` is for a viewer to play.
     pub(crate) fn second_life_animation(
         &self,

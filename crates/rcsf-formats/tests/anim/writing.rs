@@ -168,3 +168,15 @@ fn a_clip_starts_where_the_avatar_stands_and_may_not_go_far_or_last_long() {
         assert!((59.999..=60.0).contains(&played.clips[0].duration()) && report.findings().is_empty());
     }
 }
+
+#[test]
+fn a_capture_that_faces_away_is_turned_to_face_forwards() {
+    let (away, steps) = (DQuat::from_rotation_z(2.5), [DVec3::ZERO, DVec3::new(1.0, 0.25, 0.0)]);
+    let walk = |turn: DQuat| {
+        let lean = turn * DQuat::from_rotation_y(0.3);
+        playing(vec![turning("mPelvis", 1.0, [lean]), moving("mPelvis", 1.0, steps.map(|step| turn * step))])
+    };
+    assert!(apart(&walk(DQuat::IDENTITY), &again(&walk(away), AnimationJob::default())) < 3e-4);
+    let sidestep = walk(DQuat::from_rotation_z(1.0));
+    assert!(apart(&sidestep, &again(&sidestep, AnimationJob::default())) < 3e-4);
+}

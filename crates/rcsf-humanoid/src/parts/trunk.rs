@@ -1,6 +1,7 @@
 //! The hips, spine, neck and head.
 
 use rcsf_scene::NodeId;
+use rcsf_skeleton::bento::Stock;
 use rcsf_skeleton::{Joint, Part};
 
 use super::{Assigner, PLAIN};
@@ -26,7 +27,9 @@ impl Assigner<'_> {
         let (Some(hips), Some(head)) = (self.node(Part::Hips), self.node(Part::Head)) else { return };
 
         let mut path = self.survey.tree.path_below(hips, head);
-        path.retain(|&node| node != head && !self.survey.tree.contains(node, hips));
+        path.retain(|&node| {
+            node != head && !self.survey.tree.contains(node, hips) && !self.is_spare_spine(node)
+        });
         let place = |part: Part| path.iter().position(|&node| self.found.roles[node] == Some(part.into()));
         let neck = place(Part::Neck).unwrap_or_else(|| self.neck_start(&path));
         let in_spine =
@@ -38,6 +41,16 @@ impl Assigner<'_> {
         self.claim_series(Joint::new(Part::Spine), &path[spine..chest], PLAIN);
         self.claim_series(Joint::new(Part::Chest), &path[chest..neck], PLAIN);
         self.claim_series(Joint::new(Part::Neck), &path[neck..], PLAIN);
+    }
+
+    /// Second Life's extra spine joints go out and back, so a bend that is shared among them folds the torso. They are
+    /// part of the spine only where the skin follows them.
+    fn is_spare_spine(&self, node: NodeId) -> bool {
+        let stock = Stock::get();
+        let is_extra = stock
+            .find(&self.survey.asset.nodes[node].name)
+            .is_some_and(|joint| stock.joints[joint].group == "Spine");
+        is_extra && self.survey.flesh[node].share == 0.0 && self.found.roles[node].is_none()
     }
 
     /// How far up the trunk a node lies: 0 at the thighs and 1 at the shoulders.

@@ -5,6 +5,7 @@ mod looping;
 pub(crate) mod player;
 pub(crate) mod recorder;
 pub(crate) mod scout;
+mod settling;
 pub(crate) mod timeline;
 
 use glam::DVec3;
@@ -15,6 +16,7 @@ pub use excerpt::excerpt;
 use player::Player;
 use recorder::Recorder;
 use scout::Scout;
+pub use settling::settled;
 
 const T_POSE_DROPPED: Code = Code::changed("t-pose-frame-dropped");
 const KEYS_ADDED: Code = Code::changed("keys-added");

@@ -50,6 +50,18 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+impl args::Convert {
+    /// Whether it makes an animation for a viewer out of a clip on another skeleton.
+    fn is_new_to_second_life(&self, asset: &Asset) -> bool {
+        let name = file_name(&self.output);
+        let to_bento =
+            self.converting.to.iter().any(|to| matches!(to.to_str(), Some("bento" | "homeworldz")));
+        let is_animation =
+            matches!((Format::of(&name), to_bento), (Some(Format::Anim), _) | (Some(Format::Bvh), true));
+        is_animation && Standard::implied(".anim", asset).is_some()
+    }
+}
+
 impl Session {
     fn inspect(&self, args: &args::Inspect) -> Result<Done> {
         let found = rcsf::inspect(&self.load(&args.file, &self.reading(&args.reading)?)?, &self.budget)?;
@@ -98,6 +110,9 @@ impl Session {
         let mut asset = self.load(&args.input, &self.reading(&args.reading)?)?;
         if !args.clip.is_empty() {
             asset = asset.with_clips(&args.clip)?;
+        }
+        if args.is_new_to_second_life(&asset) {
+            asset = asset.with_settled_clips(&self.budget)?;
         }
         if let Some((start, end)) = args.range {
             asset = asset.with_range(start, end, &self.budget)?;

@@ -55,7 +55,7 @@ struct Anim {
     /// The classic avatar's hands, such as spread, fist, point-left or typing [default: relaxed]
     #[arg(long, value_name = "POSE")]
     hand_pose: Option<HandPose>,
-    /// Do not move a clip that starts far from the origin to where the avatar stands
+    /// Do not move and turn a clip that starts far from the origin, or facing away, to start as the avatar stands
     #[arg(long)]
     keep_place: bool,
 }

@@ -1,5 +1,6 @@
 //! The `rcsf` command, as a user meets it.
 
+mod animations;
 mod as_worn;
 mod bad_input;
 mod codes;

@@ -14,8 +14,13 @@ use crate::export::Frames;
 const FOR_UPLOADER: Code = Code::assumed("bvh-for-uploader");
 const SETTINGS_NOT_HELD: Code = Code::lost("anim-settings-not-held");
 
-/// Frames a second to fall back on, until what the uploader keeps is small enough.
+/// Frames a second to try, after the clip's own. The uploader drops a frame by looking at the next one alone, so the
+/// denser they are, the farther it lets a slow movement stray. Fewer frames are then both smaller and truer.
 const LOWER_RATES: [f64; 8] = [60.0, 40.0, 30.0, 24.0, 20.0, 15.0, 12.0, 10.0];
+/// An error in metres for which no frame is given up.
+const GOOD_ENOUGH: f64 = 0.01;
+/// Fewer frames must bring the error down to this share.
+const CLEARLY_BETTER: f64 = 0.8;
 /// A turn that the uploader just notices. In its first frame it keeps a still joint from being dropped.
 const NUDGE: f32 = 0.04_f32.to_radians();
 /// The uploader multiplies the frame time in single precision, which must not come to more than the limit.
@@ -30,44 +35,68 @@ pub(super) fn write(
     report: &mut Report,
 ) -> Result<Vec<u8>> {
     let asset = motion.to_asset();
-    let hierarchy = asset.check(budget)?;
+    asset.check(budget)?;
     let own = Frames::of(&asset.clips[0], 4 * asset.nodes.len(), budget)?;
-    let mut first_size = None;
-    for rate in std::iter::once(own.rate).chain(LOWER_RATES.into_iter().filter(|&lower| lower < own.rate)) {
-        let frames = with_reference(f64::from(motion.duration), rate);
-        let mut framed = Asset { clips: vec![framed(&asset, &frames)], ..asset.clone() };
-        framed.convert_space(&hierarchy, DQuat::IDENTITY, METRES_IN_AN_INCH.recip());
-        let space = WriteSpace { unit: METRES_IN_AN_INCH, ..WriteSpace::default() };
-        let text = crate::bvh::text_of(&framed, Some(frames), space, budget, report)?;
-
-        let uploaded = bvh_in::motion(text.as_bytes(), budget, &mut Report::default())?;
-        let size = anim_out::bytes(&uploaded, &Settings::default()).len();
-        let before = *first_size.get_or_insert(size);
-        if size > MOST_BYTES {
-            continue;
+    let first = Attempt::at(own.rate, motion, &asset, &own, budget)?;
+    let (own_size, own_error, mut best) = (first.size, first.error, first);
+    for rate in LOWER_RATES.into_iter().filter(|&lower| lower < own.rate) {
+        if best.size <= MOST_BYTES && best.error < GOOD_ENOUGH {
+            break;
         }
-        let played = Motion { rest: motion.rest.clone(), ..uploaded }.to_asset();
-        let millimetres = 1000.0 * farthest_apart([&asset, &played], &own, budget)?;
-        report.add(
-            FOR_UPLOADER,
-            format!("it is written for Second Life's uploader, in inches and with a T-pose first; the keys that the uploader keeps take {size} bytes and move no joint by more than {millimetres:.1} mm"),
-        );
-        if rate < own.rate {
-            let message = format!(
-                "it has {rate} frames a second, since at {:.0} the uploader would keep {before} bytes, and the limit is {MOST_BYTES}",
-                own.rate
-            );
-            report.add(anim_out::REDUCED, message);
+        let next = Attempt::at(rate, motion, &asset, &own, budget)?;
+        if best.size > MOST_BYTES || (next.size <= MOST_BYTES && next.error < CLEARLY_BETTER * best.error) {
+            best = next;
         }
-        if options != (AnimOptions { keep_place: options.keep_place, ..AnimOptions::default() }) {
-            report.add(
-                SETTINGS_NOT_HELD,
-                "a BVH holds no priority, loop, ease or hand pose: set them in the upload dialog",
-            );
-        }
-        return Ok(text.into_bytes());
     }
-    Err(anim_out::too_large(first_size.unwrap_or_default()))
+    let Attempt { rate, text, size, error } = best;
+    if size > MOST_BYTES {
+        return Err(anim_out::too_large(own_size));
+    }
+    report.add(
+        FOR_UPLOADER,
+        format!("it is written for Second Life's uploader, in inches and with a T-pose first; the keys that the uploader keeps take {size} bytes and move no joint by more than {:.1} mm", 1000.0 * error),
+    );
+    if rate < own.rate {
+        let message = format!(
+            "it has {rate} frames a second, since at {:.0} the uploader's keys would take {own_size} bytes of the {MOST_BYTES} allowed and be {:.1} mm off",
+            own.rate,
+            1000.0 * own_error
+        );
+        report.add(anim_out::REDUCED, message);
+    }
+    if options != (AnimOptions { keep_place: options.keep_place, ..AnimOptions::default() }) {
+        report.add(
+            SETTINGS_NOT_HELD,
+            "a BVH holds no priority, loop, ease or hand pose: set them in the upload dialog",
+        );
+    }
+    Ok(text.into_bytes())
+}
+
+/// The file at one frame rate, and what the uploader makes of it.
+struct Attempt {
+    rate: f64,
+    text: String,
+    /// The bytes of the keys that it keeps.
+    size: usize,
+    /// The most metres that they put a joint from its place, in any of the clip's own frames.
+    error: f64,
+}
+
+impl Attempt {
+    /// `asset` is the motion's.
+    fn at(rate: f64, motion: &Motion, asset: &Asset, own: &Frames, budget: &Budget) -> Result<Self> {
+        let (frames, unread) = (with_reference(f64::from(motion.duration), rate), &mut Report::default());
+        let mut framed = Asset { clips: vec![framed(asset, &frames)], ..asset.clone() };
+        framed.convert_space(&Hierarchy::new(&asset.nodes)?, DQuat::IDENTITY, METRES_IN_AN_INCH.recip());
+        let space = WriteSpace { unit: METRES_IN_AN_INCH, ..WriteSpace::default() };
+        let text = crate::bvh::text_of(&framed, Some(frames), space, budget, unread)?;
+
+        let uploaded = bvh_in::motion(text.as_bytes(), budget, unread)?;
+        let size = anim_out::bytes(&uploaded, &Settings::default()).len();
+        let played = Motion { rest: motion.rest.clone(), ..uploaded }.to_asset();
+        Ok(Self { rate, text, size, error: farthest_apart([asset, &played], own, budget)? })
+    }
 }
 
 /// The reference frame, and then frames at about this rate of which the last is at `duration`.

@@ -14,6 +14,8 @@ const CENTRED: Code = Code::changed("anim-centred");
 const ROUNDING: f32 = 1e-3;
 /// A clip that starts more metres than this from the origin has the place of a capture, and not a pose's lean.
 const OFF_CENTRE: f64 = 0.5;
+/// So has one that starts turned by more than this, which no sidestep or fighting stance is.
+const FACING_AWAY: f64 = 100.0_f64.to_radians();
 /// Legs within this share of the stock ones are the stock ones.
 const SAME_LEGS: f64 = 1e-3;
 const LEG_BONES: [&str; 4] = ["mKneeLeft", "mAnkleLeft", "mKneeRight", "mAnkleRight"];
@@ -100,17 +102,22 @@ fn scale_to_stock_legs(motion: &mut Motion, report: &mut Report) {
     }
 }
 
+/// A capture starts wherever its actor stood in the room, and facing any way.
 fn start_at_the_origin(motion: &mut Motion, report: &mut Report) {
-    let path = pelvis_path(motion);
-    let start = path.first().map_or(DVec3::ZERO, |key| key.1.with_z(0.0));
-    if start.length() > OFF_CENTRE {
-        path.iter_mut().for_each(|key| key.1 -= start);
-        let metres = start.length();
-        report.add(
-            CENTRED,
-            format!(
-                "it is moved by {metres:.2} m, to start where the avatar stands; --keep-place leaves it there"
-            ),
-        );
+    let Some(pelvis) = motion.joints.get_mut(&Stock::PELVIS) else { return };
+    let start = pelvis.positions.first().map_or(DVec3::ZERO, |key| key.1.with_z(0.0));
+    // The line of the hips gives the heading of a body that sits or lies too, unless it is on its side.
+    let left = pelvis.rotations.first().map_or(DVec3::Y, |key| key.1 * DVec3::Y);
+    let heading = if left.z.abs() < left.with_z(0.0).length() { (-left.x).atan2(left.y) } else { 0.0 };
+    if start.length() <= OFF_CENTRE && heading.abs() <= FACING_AWAY {
+        return;
     }
+    let back = DQuat::from_rotation_z(-heading);
+    pelvis.positions.iter_mut().for_each(|key| key.1 = back * (key.1 - start));
+    pelvis.rotations.iter_mut().for_each(|key| key.1 = back * key.1);
+    let (metres, degrees) = (start.length(), heading.abs().to_degrees());
+    report.add(
+        CENTRED,
+        format!("it is moved by {metres:.2} m and turned by {degrees:.0} degrees, to start as the avatar stands; --keep-place leaves it as it is"),
+    );
 }

@@ -104,7 +104,7 @@ pub struct AnimOptions {
     pub ease_out: Option<f64>,
     /// By default relaxed.
     pub hand_pose: Option<HandPose>,
-    /// Leaves a clip that starts far from the origin there, as one half of a dance for two needs.
+    /// Leaves a clip that starts far from the origin or facing away as it is, as one half of a dance for two needs.
     pub keep_place: bool,
 }
 
