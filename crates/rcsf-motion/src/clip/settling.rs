@@ -27,11 +27,14 @@ pub fn settled(rig: Rig<'_>, clip: &Clip, budget: &Budget, report: &mut Report) 
     } else {
         clip.clone()
     };
-    let lift = body.rest_pose().sole_height.map_or(0.0, |soles| soles - floor);
+    // A take's rest pose was raised to stand at 0 when it was read, and only a skin keeps its soles where they were.
+    let soles = body.rest_pose().sole_height.filter(|_| !asset.meshes.is_empty());
+    let lift = soles.unwrap_or(0.0) - floor;
     if lift.abs() < SAME_FLOOR {
         return Ok(clip);
     }
-    report.add(MOVED_TO_FLOOR, format!("it is moved up by {lift:.2} m, to stand on the floor"));
+    let way = if lift > 0.0 { "raised" } else { "lowered" };
+    report.add(MOVED_TO_FLOOR, format!("it is {way} by {:.2} m, to stand on the floor", lift.abs()));
     let (hierarchy, shift) = (body.hierarchy(), body.stage().vector(DVec3::Y * lift).as_vec3());
     let carries_body = hierarchy.with_ancestors(body.joints().map(|(_, found)| found.node));
     for top in hierarchy.roots().filter(|&top| carries_body[top]) {

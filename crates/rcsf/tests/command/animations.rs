@@ -104,15 +104,20 @@ fn a_capture_loses_its_calibration_frame_and_stands_on_the_floor() {
         rows.insert(0, vec![0.0; rows[0].len()]);
         rows
     };
-    desk.write("take.bvh", walk_with(1.0 / 30.0, captured));
+    // Most captures rest with their hips at the origin.
+    let root_offset = WALK.lines().find(|line| line.contains("OFFSET")).unwrap();
+    desk.write("take.bvh", walk_with(1.0 / 30.0, captured).replacen(root_offset, "OFFSET 0 0 0", 1));
     desk.done("convert take.bvh -o take.anim").says(&["[t-pose-frame-dropped]", "[clip-moved-to-floor]"]);
     assert!((seconds(&desk, "take.anim") - seconds(&desk, "walk.bvh")).abs() < 1e-3);
 
     let first_height = |name: &str| {
         desk.done(&format!("convert {name}.bvh --to bento -o out.bvh --force")).says(&["[bvh-for-uploader]"]);
         let text = String::from_utf8(desk.read("out.bvh")).unwrap();
-        let row = text.lines().skip_while(|line| !line.starts_with("Frame Time")).nth(2).unwrap();
-        row.split(' ').nth(1).unwrap().parse::<f64>().unwrap()
+        let mut rows = text.lines().skip_while(|line| !line.starts_with("Frame Time")).skip(1);
+        let mut height = || rows.next().unwrap().split(' ').nth(1).unwrap().parse::<f64>().unwrap();
+        let (standing, walking) = (height(), height());
+        assert!((standing - walking).abs() < 3.0, "{name}: {standing} and {walking} inches");
+        walking
     };
     assert!((first_height("take") - first_height("walk")).abs() < 0.5);
 }
