@@ -7,10 +7,12 @@ mod fit;
 mod placing;
 mod solid;
 mod soup;
+mod transfer;
 mod weights;
 
 pub use fit::{Bone, Fit};
 pub use placing::{Bearing, Marker, Markers, Placed, place, place_by_markers, propose};
 pub use solid::Solid;
 pub use soup::Soup;
+pub use transfer::{Lie, Likeness, Reference};
 pub use weights::weigh;

@@ -11,7 +11,7 @@ use super::skeleton::{Rod, Skeleton};
 use super::tree::{Spot, Tree};
 
 /// What crossing a gap adds to a bone's distance. Of the skeleton's size.
-const GAP_COST: f32 = 0.08;
+const GAP_COST: f32 = 0.06;
 /// Thick hair has any number of gaps, and they say no more than the first few.
 const MOST_GAPS: f32 = 2.0;
 /// Meeting skin from its outside with no gap on the way, as a bone that lies outside the body does. In gaps.

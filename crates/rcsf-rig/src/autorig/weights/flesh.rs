@@ -5,7 +5,7 @@ use rcsf_scene::{Budget, Error, ErrorKind, Influences, Result};
 use super::blend::Blend;
 use super::claims::Claim;
 use super::diffusion::{Anchor, diffuse};
-use super::lists::{Lists, groups, pace, paced};
+use super::lists::{Lists, groups, paced};
 use super::pieces::{Kind, kind};
 use super::proxy::Proxy;
 use super::skeleton::Skeleton;
@@ -22,12 +22,17 @@ const GAP_DOUBT: f32 = 2.0;
 const LAYER_GAP: f32 = 0.025;
 /// How many times more firmly a layer holds to one that it touches than to its bones.
 const LAYER_HOLD: f32 = 4.0;
+/// Pieces this near touch. Of the skeleton's size.
+const TOUCH: f32 = 0.01;
+/// A node holds to its bones at most this many times as firmly as to its neighbours, or a coarse mesh would crease.
+const MOST_HOLD: f32 = 10.0;
 
 pub struct Flesh {
     pub skeleton: Skeleton,
     pub proxy: Proxy,
     /// For each node of the proxy.
     pub claims: Vec<Claim>,
+    pub is_stray: Vec<bool>,
     surface: Surface,
     tree: Tree,
     piece_of: Vec<u32>,
@@ -54,7 +59,8 @@ impl Flesh {
         let (count, piece_of) = groups(claims.len(), proxy.edges().map(|edge| edge.0));
         let members = Lists::of(count, piece_of.iter().copied().zip(0..));
         let kinds = paced(budget, STAGE, count, |piece| kind(&members[piece], &proxy, &claims, &skeleton))?;
-        Ok(Self { skeleton, proxy, claims, surface, tree, piece_of, members, kinds })
+        let is_stray = strays(&proxy, &claims, &piece_of, &skeleton);
+        Ok(Self { skeleton, proxy, claims, is_stray, surface, tree, piece_of, members, kinds })
     }
 
     /// The kind of a node's piece.
@@ -64,19 +70,19 @@ impl Flesh {
 
     /// For each node, the weights that the bones give it. Slots are bones.
     pub fn anchors(&self) -> Vec<Anchor> {
-        let is_stray = strays(&self.proxy, &self.claims, &self.piece_of, &self.skeleton);
         let anchor = |(node, claim): (usize, &Claim)| Anchor {
             blend: match self.kind(node) {
                 Kind::Segment(bone) | Kind::OnHead(bone) => Blend::only(bone),
                 Kind::Supple | Kind::Loose => claim.bones.clone(),
             },
-            hold: self.hold(node) * if is_stray[node] { STRAY_HOLD } else { GAP_DOUBT.powf(-claim.gaps) },
+            hold: self.hold(node)
+                * if self.is_stray[node] { STRAY_HOLD } else { GAP_DOUBT.powf(-claim.gaps) },
         };
         self.claims.iter().enumerate().map(anchor).collect()
     }
 
     /// How firmly a node holds to its bones where there is no doubt of them.
-    pub fn hold(&self, node: usize) -> f32 {
+    fn hold(&self, node: usize) -> f32 {
         let claim = &self.claims[node];
         let softness: f32 = claim
             .bones
@@ -84,7 +90,9 @@ impl Flesh {
             .iter()
             .map(|&(bone, share)| share * self.skeleton.rods[usize::from(bone)].softness())
             .sum();
-        self.proxy.nodes[node].area / (softness * claim.depth).powi(2)
+        let node = &self.proxy.nodes[node];
+        (node.area / (softness * claim.depth).powi(2))
+            .min(MOST_HOLD * node.edges.iter().map(|edge| edge.1).sum::<f32>())
     }
 
     /// Diffuses one anchor for each node, and gives every vertex of the soup its weights.
@@ -93,16 +101,11 @@ impl Flesh {
         let edges: Vec<_> =
             self.proxy.edges().chain((0..anchors.len()).flat_map(|node| self.ties(node))).collect();
         let mut blends = diffuse(anchors, &edges, budget)?;
-        let is_any_carrier = self.kinds.iter().any(|&kind| kind != Kind::Loose);
-        for piece in (0..self.kinds.len()).filter(|&piece| self.kinds[piece] == Kind::Loose) {
-            budget.checkpoint(STAGE, piece, self.kinds.len())?;
-            let blend = self.carried(&self.members[piece], &blends, is_any_carrier);
-            self.members[piece].iter().for_each(|&node| blends[node as usize] = blend.clone());
-        }
+        self.carry(&mut blends, budget)?;
         let points = &self.surface.points;
         let fours =
             paced(budget, STAGE, points.len(), |at| self.proxy.blend_at(at, points[at], &blends).four())?;
-        pace(budget, STAGE, 0, 1)?;
+
         let (slots, weights) = self.surface.point_of.iter().map(|&point| fours[point as usize]).unzip();
         Ok(Influences { slots, weights })
     }
@@ -137,28 +140,48 @@ impl Flesh {
         })
     }
 
-    /// The weights of a loose piece: those of the surface where it is nearest.
-    fn carried(&self, members: &[u32], blends: &[Blend], is_any_carrier: bool) -> Blend {
+    /// Gives each loose piece the weights of what it lies on, which may be another: a gem on a buckle on a belt.
+    fn carry(&self, blends: &mut [Blend], budget: &Budget) -> Result<()> {
+        /// How many pieces may lie between one and the body.
+        const LONGEST_CHAIN: usize = 16;
+        let mut is_settled: Vec<bool> = self.kinds.iter().map(|&kind| kind != Kind::Loose).collect();
+        let mut must_touch = true;
+        for round in 1.. {
+            let mut carried = Vec::new();
+            for piece in (0..self.kinds.len()).filter(|&piece| !is_settled[piece]) {
+                budget.checkpoint("placing loose pieces", piece, self.kinds.len())?;
+                let blend = self.carried(&self.members[piece], blends, &is_settled, must_touch);
+                carried.extend((!blend.0.is_empty()).then_some((piece, blend)));
+            }
+            let is_last = !must_touch;
+            must_touch = round < LONGEST_CHAIN && !carried.is_empty();
+            for (piece, blend) in carried {
+                self.members[piece].iter().for_each(|&node| blends[node as usize] = blend.clone());
+                is_settled[piece] = true;
+            }
+            if is_last {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The weights of the settled surface where a piece is nearest to it. Empty if it must touch that and does not.
+    fn carried(&self, members: &[u32], blends: &[Blend], is_settled: &[bool], must_touch: bool) -> Blend {
         /// About this many of its nodes look for that surface.
         const PROBES: usize = 24;
-        /// Probes this near to it all touch it. Of the skeleton's size.
-        const TOUCH: f32 = 0.005;
-        let node_of =
-            |triangle: usize| self.proxy.node_of[self.surface.triangles[triangle][0] as usize] as usize;
-        let carries = |triangle: usize| self.kind(node_of(triangle)) != Kind::Loose;
+        let node_of = |triangle: usize| self.proxy.node_of[self.surface.triangles[triangle][0] as usize];
+        let carries = |triangle: usize| is_settled[self.piece_of[node_of(triangle) as usize] as usize];
+        let nearness = |distance: f32| (TOUCH / (TOUCH + 2.0 * distance)).powi(4);
         let mut parts = Vec::new();
         for node in members.iter().step_by(members.len().div_ceil(PROBES)).map(|&node| node as usize) {
-            let position = self.proxy.nodes[node].position;
-            match is_any_carrier
-                .then(|| self.tree.nearest(position, self.claims[node].depth, carries))
-                .flatten()
-            {
-                Some(spot) => {
-                    let nearness = (TOUCH / (TOUCH + spot.distance)).powi(4);
-                    parts
-                        .extend(self.nodes_at(spot).map(|(other, share)| (&blends[other], share * nearness)));
-                }
-                None => parts.push((&blends[node], (TOUCH / (TOUCH + self.claims[node].depth)).powi(4))),
+            let reach = if must_touch { TOUCH } else { self.claims[node].depth + TOUCH };
+            match self.tree.nearest(self.proxy.nodes[node].position, reach, carries) {
+                Some(spot) => parts.extend(
+                    self.nodes_at(spot)
+                        .map(|(other, share)| (&blends[other], share * nearness(spot.distance))),
+                ),
+                None => parts.extend((!must_touch).then(|| (&blends[node], nearness(reach)))),
             }
         }
         Blend::mean(parts)

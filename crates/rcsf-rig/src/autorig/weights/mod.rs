@@ -1,16 +1,16 @@
 //! Skin weights for a mesh and the bones within it. `docs/weights.md` gives the method.
 
-mod blend;
+pub(super) mod blend;
 mod claims;
-mod diffusion;
-mod flesh;
-mod lists;
-mod pieces;
+pub(super) mod diffusion;
+pub(super) mod flesh;
+pub(super) mod lists;
+pub(super) mod pieces;
 mod proxy;
-mod skeleton;
+pub(super) mod skeleton;
 mod strays;
-mod surface;
-mod tree;
+pub(super) mod surface;
+pub(super) mod tree;
 
 use rcsf_scene::{Budget, Influences, Result};
 

@@ -12,11 +12,11 @@ use crate::autorig::soup::bounds;
 /// A piece is the body's own if this share of it has nothing but flesh beneath.
 const LEAST_BARE: f32 = 0.25;
 /// The diagonal of the largest eyeball, button or buckle. Of the skeleton's size.
-const SMALL: f32 = 0.07;
+const SMALL: f32 = 0.09;
 /// A piece is closed if its open edges are shorter than this many roots of its area. A tube's are 3 or more.
 const CLOSED: f32 = 1.0;
 /// A piece lies to one side of its bones, and not around them, if its mean direction from them is this long.
-const ONE_SIDED: f32 = 0.7;
+const ONE_SIDED: f32 = 0.55;
 /// A closed piece of which one bone claims this share is a part of a jointed figure.
 const SEGMENT_SHARE: f32 = 0.7;
 /// The head's share in what is wholly the head's: teeth, a beard, a helmet.
@@ -53,7 +53,7 @@ pub fn kind(members: &[u32], proxy: &Proxy, claims: &[Claim], skeleton: &Skeleto
     let [least, greatest] = bounds(nodes().map(|(node, _)| node.position));
     let is_small = least.distance(greatest) < SMALL;
 
-    if let Some(head) = skeleton.rods.iter().position(|rod| rod.part == Part::Head).filter(|_| !is_body) {
+    if let Some(head) = skeleton.bone(Part::Head).filter(|_| !is_body) {
         let (rod, share) = (&skeleton.rods[head], bones.share(|bone| bone == head));
         let is_rooted =
             nodes().any(|(node, _)| (node.position - rod.start).dot(rod.direction) > HAIR_ROOT * rod.length);

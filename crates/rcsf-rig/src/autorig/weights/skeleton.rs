@@ -17,6 +17,10 @@ const FARTHEST: f64 = 1e3;
 const MOST_GIRTH: f32 = 0.5;
 /// The share of a bone's girth that does not count as distance. Without it a thin arm takes the ribs beside it.
 const GIRTH_DISCOUNT: f32 = 0.7;
+/// How far the face hangs below the head's joint for each step forwards.
+const JAW_SLOPE: f32 = 0.6;
+/// How many times its distance counts for skin that stands out from the neck: that is a chin or a collar.
+const PAST_THE_NECK: f32 = 3.5;
 /// A finger takes nothing farther off than this many of its hand's girths.
 const FINGER_REACH: f32 = 3.0;
 
@@ -26,13 +30,13 @@ fn habit(part: Part) -> [f32; 3] {
     match part {
         Part::Hips => [1.0, 0.0, 0.5],
         Part::Spine | Part::Chest => [1.0, 0.0, 0.5],
-        Part::Neck => [0.7, 0.0, 0.4],
+        Part::Neck => [1.0, 0.0, 0.5],
         Part::Head => [1.2, 0.0, 0.25],
-        Part::Shoulder(_) => [0.7, 0.0, 0.5],
-        Part::UpperArm(_) => [1.0, 0.0, 0.5],
-        Part::UpperLeg(_) => [1.0, 0.0, 0.5],
+        Part::Shoulder(_) => [0.85, 0.0, 0.5],
+        Part::UpperArm(_) => [1.0, 0.0, 0.6],
+        Part::UpperLeg(_) => [0.8, 0.15, 0.5],
         Part::LowerArm(_) | Part::LowerLeg(_) => [1.0, 0.0, 0.5],
-        Part::Hand(_) => [1.0, 0.0, 0.4],
+        Part::Hand(_) => [1.0, 0.1, 0.35],
         Part::Foot(_) | Part::Toes(_) => [1.0, 0.0, 0.4],
         _ => [1.0, 0.0, 0.5],
     }
@@ -81,6 +85,8 @@ pub struct Rod {
     pub girth: f32,
     /// It takes nothing that is farther off.
     pub reach: f32,
+    /// For the head, the way that it faces, and otherwise zero.
+    face: Vec3,
 }
 
 impl Rod {
@@ -94,8 +100,12 @@ impl Rod {
         let [sure, lead, _] = habit(self.part);
         let along = (point - self.start).dot(self.direction);
         let out = (point - self.start - self.direction * along).length();
-        let beyond = ((lead * self.girth).min(self.length / 2.0) - along).max(along - self.length).max(0.0);
-        let out = out - GIRTH_DISCOUNT * out.min(sure * self.girth);
+        let jaw = JAW_SLOPE * (point - self.start).dot(self.face).clamp(0.0, self.girth);
+        let beyond =
+            ((lead * self.girth).min(self.length / 2.0) - jaw - along).max(along - self.length).max(0.0);
+        let within = out.min(sure * self.girth);
+        let out = (1.0 - GIRTH_DISCOUNT) * within
+            + (out - within) * if self.part == Part::Neck { PAST_THE_NECK } else { 1.0 };
         (out * out + beyond * beyond).sqrt()
     }
 
@@ -130,7 +140,8 @@ impl Rod {
 pub struct Skeleton {
     pub rods: Vec<Rod>,
     origin: DVec3,
-    size: f64,
+    /// That side, in the bones' own unit.
+    pub size: f64,
 }
 
 impl Skeleton {
@@ -153,26 +164,35 @@ impl Skeleton {
             let (part, start) = (bone.joint.part(), skeleton.local(bone.start));
             let line = skeleton.local(bone.end) - start;
             let (limb, direction, length) = (Limb::of(part), line.normalize_or(Vec3::Y), line.length());
-            let (parent, reach) = (bone.parent, f32::INFINITY);
-            skeleton.rods.push(Rod { part, limb, parent, start, direction, length, girth: 0.0, reach });
+            let (parent, reach, face) = (bone.parent, f32::INFINITY, Vec3::ZERO);
+            skeleton.rods.push(Rod { part, limb, parent, start, direction, length, girth: 0.0, reach, face });
         }
         skeleton.reach_down_the_pelvis();
+        if let Some([head, left, right]) = skeleton.find(Part::Head, Part::UpperArm) {
+            let across = skeleton.rods[left].start - skeleton.rods[right].start;
+            skeleton.rods[head].face = across.cross(skeleton.rods[head].direction).normalize_or_zero();
+        }
         Ok(skeleton)
+    }
+
+    /// The first bone of a part.
+    pub fn bone(&self, part: Part) -> Option<usize> {
+        self.rods.iter().position(|rod| rod.part == part)
+    }
+
+    /// A bone of the midline, and a left and a right one.
+    fn find(&self, middle: Part, paired: fn(Side) -> Part) -> Option<[usize; 3]> {
+        Some([self.bone(middle)?, self.bone(paired(Side::Left))?, self.bone(paired(Side::Right))?])
     }
 
     /// Hips are put anywhere above the thighs, but the flesh between those is theirs.
     fn reach_down_the_pelvis(&mut self) {
         /// How far the crotch lies below the thigh joints, in their distances apart.
         const CROTCH: f32 = 0.3;
-        let find = |part: Part| self.rods.iter().position(|rod| rod.part == part);
-        let [Some(hips), Some(left), Some(right)] =
-            [Part::Hips, Part::UpperLeg(Side::Left), Part::UpperLeg(Side::Right)].map(find)
-        else {
-            return;
-        };
+        let Some([hips, left, right]) = self.find(Part::Hips, Part::UpperLeg) else { return };
         let ([left, right], rod) = ([left, right].map(|thigh| self.rods[thigh].start), self.rods[hips]);
         let (end, middle) = (rod.start + rod.direction * rod.length, left.midpoint(right));
-        let up = find(Part::Head).map_or(end, |head| self.rods[head].start) - middle;
+        let up = self.bone(Part::Head).map_or(end, |head| self.rods[head].start) - middle;
         let start = middle - up.normalize_or_zero() * CROTCH * left.distance(right);
         let (direction, length) = ((end - start).normalize_or(Vec3::Y), start.distance(end));
         self.rods[hips] = Rod { start, direction, length, ..rod };
@@ -192,6 +212,11 @@ impl Skeleton {
     /// A point of the bones' own space in this one.
     pub fn local(&self, point: DVec3) -> Vec3 {
         ((point - self.origin) / self.size).clamp(DVec3::splat(-FARTHEST), DVec3::splat(FARTHEST)).as_vec3()
+    }
+
+    /// The way back from [`Skeleton::local`].
+    pub fn outer(&self, point: Vec3) -> DVec3 {
+        self.origin + point.as_dvec3() * self.size
     }
 
     /// The nearest point of any bone.
