@@ -50,14 +50,18 @@ impl Wearer {
     /// The avatar over a floor at height 0. `clip` is for the stock avatar, as [`super::play_as_uploaded`] gives it.
     pub fn to_asset(&self, mut clip: Option<Clip>, report: &mut Report) -> Asset {
         let (stock, pelvis, mut asset) = (Stock::get(), NodeId(Stock::PELVIS), self.0.to_asset());
-        let grounding = stock.pelvis_offset(&self.0.positions());
-        if self.0.pelvis_offset.is_none() && grounding.abs() >= LEAST_OFFSET {
+        let positions = self.0.positions();
+        let grounding = stock.pelvis_offset(&positions);
+        // A file that has its pelvis at the origin, or overrides only some joints, does not say where its soles are.
+        let is_sunk = stock.world(&positions)[stock.index("mAnkleLeft")].translation.z < 0.0;
+        let offset = self.0.pelvis_offset.unwrap_or(if is_sunk { 0.0 } else { grounding });
+        if self.0.pelvis_offset.is_none() && offset.abs() >= LEAST_OFFSET {
             let message =
-                format!("it stands as if uploaded with joint positions and a Z offset of {grounding:.3} m");
+                format!("it stands as if uploaded with joint positions and a Z offset of {offset:.3} m");
             report.add(OFFSET_ASSUMED, message);
         }
         let standing = &mut asset.nodes[pelvis].rest.translation;
-        *standing += DVec3::Y * self.0.pelvis_offset.map_or(0.0, |stated| stated - grounding);
+        *standing += DVec3::Y * (offset - grounding);
         let shift = *standing - Platform::SecondLife.to_world() * stock.joints[pelvis.0].rest.translation;
         let tracks = clip.iter_mut().flat_map(|clip| &mut clip.tracks);
         for track in tracks.filter(|track| track.target == Target::Translation(pelvis)) {

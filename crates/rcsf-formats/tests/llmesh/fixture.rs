@@ -59,7 +59,7 @@ pub fn stretch(rings: Range<u32>) -> Primitive {
 }
 
 pub fn mesh(name: &str, faces: Vec<Primitive>) -> WornMesh {
-    WornMesh { name: name.to_owned(), joints: joints(), faces, ..WornMesh::default() }
+    WornMesh { name: name.to_owned(), joints: joints(), faces }
 }
 
 pub fn character(meshes: Vec<WornMesh>) -> Asset {

@@ -76,6 +76,17 @@ fn the_pelvis_stands_by_its_offset_and_travels_from_there() {
 }
 
 #[test]
+fn an_upload_with_its_pelvis_at_the_origin_stands_on_the_floor() {
+    let mut mesh = mesh("sleeve", vec![stretch(0..1)]);
+    mesh.joints
+        .iter_mut()
+        .filter(|joint| joint.name == "mPelvis")
+        .for_each(|joint| joint.position = Some(DVec3::ZERO));
+    let height = avatar([upload(mesh)], None).0.nodes[PELVIS].rest.translation.y;
+    assert!((height - (1.067 + 0.05)).abs() < 1e-5, "{height}");
+}
+
+#[test]
 fn files_that_are_worn_together_keep_their_own_materials() {
     let dyed = |name: &str| {
         let mut worn = upload(mesh(name, vec![Primitive { material: Some(MaterialId(0)), ..stretch(0..1) }]));

@@ -37,6 +37,14 @@ fn the_skin_states_the_pelvis_offset_and_the_header_its_generator() {
     assert_eq!(tagged(after(&skin, "alt_inverse_bind_matrix")), joints().len());
 }
 
+#[test]
+fn texture_coordinates_count_from_the_bottom() {
+    let faces = block(&write(&sleeve())[0].bytes, "high_lod");
+    // Past the array's count and its first real.
+    let least_v = &after(after(&faces, "TexCoord0Domain"), "Min")[15..23];
+    assert!((f64::from_be_bytes(least_v.try_into().unwrap()) - 0.4).abs() < 1e-6);
+}
+
 fn hull(asset: &[u8]) -> Vec<[u16; 3]> {
     let block = block(asset, "physics_convex");
     let stored = after(&block, "BoundingVerts");

@@ -53,9 +53,12 @@ pub(crate) fn write(
     let faces = worn.meshes.iter().flat_map(|mesh| &mesh.faces);
     let corners =
         faces.flat_map(|face| face.triangles().flatten().map(|at| face.vertices.positions[at as usize]));
+    // Legs that no mesh lists count too, so that clothes state the same offset as the body that they were made for.
+    let mut positions = worn.positions();
+    worn.nodes.iter().for_each(|(&joint, &position)| positions[joint] = position);
     let whole = Whole {
         bind_shape: Domain::around(corners.map(|at| at.as_dvec3().to_array())).bind_shape(),
-        pelvis_offset: Stock::get().pelvis_offset(&worn.positions()),
+        pelvis_offset: Stock::get().pelvis_offset(&positions),
     };
     let mut parts = parts(&worn, &whole, &mut job)?;
     note_losses(asset, &mut job);
