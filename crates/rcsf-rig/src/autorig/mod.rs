@@ -3,6 +3,7 @@
 //! The work is done in *body space*, in which the body stands on Y = 0 and faces +Z, with its midline at X = 0. Lengths
 //! are only ever compared with the body's own, so the unit changes nothing.
 
+mod fingers;
 mod fit;
 mod placing;
 mod solid;
@@ -10,6 +11,7 @@ mod soup;
 mod transfer;
 mod weights;
 
+pub use fingers::find_fingers;
 pub use fit::{Bone, Fit};
 pub use placing::{Bearing, Marker, Markers, Placed, place, place_by_markers, propose};
 pub use solid::Solid;

@@ -1,0 +1,148 @@
+//! The triangles of one hand, without the thigh beside it or the staff in it.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DMat3, Vec3};
+use rcsf_scene::{Budget, Result};
+use rcsf_skeleton::{Part, Side};
+
+use super::{STAGE, leftward};
+use crate::autorig::soup::bounds;
+use crate::autorig::{Fit, Soup};
+
+/// The box in hand space that holds a hand, however it is spread or curled, and some of the forearm.
+const ROOM: [Vec3; 2] = [Vec3::new(-0.15, -1.0, -1.0), Vec3::new(1.6, 1.0, 1.0)];
+/// A piece that leaves the room beyond this X is neither the hand nor its sleeve.
+const LAST_SLEEVE: f32 = 0.3;
+/// A hand with its wrist has an area of about 2. Past this it is a heap of triangles, and slow to sample.
+const MOST_AREA: f32 = 100.0;
+/// The stretch of X in which a hand is wider than it is thick, with little of the thumb to skew it.
+const FLAT_PART: std::ops::Range<f32> = 0.5..0.9;
+/// Triangles between two looks at the budget.
+const STRIDE: usize = 1 << 14;
+
+/// A hand's surface. A right hand is mirrored, so that both are found alike.
+pub(super) struct Cutout {
+    /// In hand space, where +Y is the edge of the palm that is more to the body's front.
+    pub triangles: Vec<[Vec3; 3]>,
+    /// From hand space to the left side of body space.
+    pub to_body: DAffine3,
+    /// The direction from the elbow to the wrist, in hand space.
+    pub forearm: Vec3,
+}
+
+impl Cutout {
+    pub fn of(soup: &Soup, fit: &Fit, side: Side, budget: &Budget) -> Result<Option<Self>> {
+        let Some(&wrist) = fit.joints.get(&Part::Hand(side).into()) else { return Ok(None) };
+        let along = (fit.hand_tips[side as usize] - wrist) * leftward(side);
+        let Some(x) = along.try_normalize() else { return Ok(None) };
+        let y = glam::DVec3::Z.reject_from(x).try_normalize().unwrap_or(glam::DVec3::Y);
+        let axes = DMat3::from_cols(x, y, x.cross(y)) * along.length();
+        let to_body = DAffine3::from_mat3_translation(axes, wrist * leftward(side));
+        let to_hand = to_body.inverse() * DAffine3::from_scale(leftward(side));
+        let points: Vec<Vec3> =
+            soup.positions.iter().map(|point| to_hand.transform_point3(point.as_dvec3()).as_vec3()).collect();
+
+        let mut near = Vec::new();
+        for (done, corners) in soup.triangles.iter().enumerate() {
+            if done % STRIDE == 0 {
+                budget.checkpoint(STAGE, done, soup.triangles.len())?;
+            }
+            let corners = corners.map(|corner| points[corner as usize]);
+            let [least, greatest] = bounds(corners);
+            if least.cmple(ROOM[1]).all()
+                && greatest.cmpge(ROOM[0]).all()
+                && corners.iter().all(|at| at.is_finite())
+            {
+                near.push(corners);
+            }
+        }
+        let mut triangles = Vec::new();
+        without_strays(near, budget)?.into_iter().for_each(|corners| clip(corners, &mut triangles));
+        let area: f32 = triangles.iter().map(area).sum();
+        let elbow = fit.joints.get(&Part::LowerArm(side).into());
+        let forearm =
+            elbow.map_or(Vec3::X, |&elbow| -to_hand.transform_point3(elbow).as_vec3()).normalize_or(Vec3::X);
+        Ok((area > 0.0 && area < MOST_AREA).then(|| Self { triangles, to_body, forearm }.rolled_flat()))
+    }
+
+    /// Turned about X until the hand is widest along Y.
+    fn rolled_flat(mut self) -> Self {
+        let (mut total, mut mean, mut squares) = (0.0, glam::Vec2::ZERO, Vec3::ZERO);
+        for corners in &self.triangles {
+            for corner in corners.iter().filter(|corner| corner.x > FLAT_PART.start) {
+                let (weight, Vec3 { y, z, .. }) = (area(corners), *corner);
+                total += weight;
+                mean += weight * glam::vec2(y, z);
+                squares += weight * Vec3::new(y * y, z * z, y * z);
+            }
+        }
+        let spread = squares - Vec3::new(mean.x * mean.x, mean.y * mean.y, mean.x * mean.y) / total;
+        // Curled fingers spread along Z as well, but then most of the surface still faces that way.
+        let facing: Vec3 =
+            (self.triangles.iter().filter(|corners| corners.iter().any(|at| FLAT_PART.contains(&at.x))))
+                .map(|&[a, b, c]| {
+                    let normal = (b - a).cross(c - a);
+                    Vec3::new(normal.z * normal.z, normal.y * normal.y, -normal.y * normal.z)
+                        / normal.length().max(f32::MIN_POSITIVE)
+                })
+                .sum();
+        let both = [spread, facing].map(|moments| moments / (moments.x + moments.y));
+        let moments: Vec3 = both.into_iter().filter(|moments| moments.is_finite()).sum();
+        let roll = (2.0 * moments.z).atan2(moments.x - moments.y) / 2.0;
+        let back = glam::Mat3::from_rotation_x(-roll);
+        self.triangles.iter_mut().flatten().for_each(|corner| *corner = back * *corner);
+        self.forearm = back * self.forearm;
+        self.to_body *= DAffine3::from_rotation_x(f64::from(roll));
+        self
+    }
+}
+
+pub(super) fn area(&[a, b, c]: &[Vec3; 3]) -> f32 {
+    (b - a).cross(c - a).length() / 2.0
+}
+
+fn is_in_room(point: Vec3) -> bool {
+    point.cmpge(ROOM[0]).all() && point.cmple(ROOM[1]).all()
+}
+
+/// Drops each connected piece that leaves the room by any way but the arm.
+fn without_strays(triangles: Vec<[Vec3; 3]>, budget: &Budget) -> Result<Vec<[Vec3; 3]>> {
+    let (mut first_users, mut pieces) = (HashMap::new(), super::sections::Sets::new(triangles.len()));
+    for (index, corners) in triangles.iter().enumerate() {
+        if index % STRIDE == 0 {
+            budget.checkpoint(STAGE, index, triangles.len())?;
+        }
+        for corner in corners {
+            pieces.join(*first_users.entry(corner.to_array().map(f32::to_bits)).or_insert(index), index);
+        }
+    }
+    let mut is_stray = vec![false; triangles.len()];
+    for (index, corners) in triangles.iter().enumerate() {
+        is_stray[pieces.root(index)] |=
+            corners.iter().any(|&corner| corner.x > LAST_SLEEVE && !is_in_room(corner));
+    }
+    Ok((0..).zip(triangles).filter(|(index, _)| !is_stray[pieces.root(*index)]).map(|kept| kept.1).collect())
+}
+
+/// Adds the part of a triangle that is in the room.
+fn clip(corners: [Vec3; 3], triangles: &mut Vec<[Vec3; 3]>) {
+    if corners.into_iter().all(is_in_room) {
+        return triangles.push(corners);
+    }
+    let mut outline = corners.to_vec();
+    for (wall, inward) in ROOM.into_iter().zip([1.0, -1.0]) {
+        for axis in 0..3 {
+            let whole = std::mem::take(&mut outline);
+            for (&from, &to) in whole.iter().zip(whole.iter().cycle().skip(1)) {
+                let [here, there] = [from, to].map(|point| (point - wall)[axis] * inward);
+                outline.extend((here >= 0.0).then_some(from));
+                outline
+                    .extend(((here >= 0.0) != (there >= 0.0)).then(|| from.lerp(to, here / (here - there))));
+            }
+        }
+    }
+    // Rounding can leave a corner of a vast triangle far outside.
+    outline.iter_mut().for_each(|corner| *corner = corner.max(ROOM[0]).min(ROOM[1]));
+    triangles.extend((2..outline.len()).map(|last| [outline[0], outline[last - 1], outline[last]]));
+}
