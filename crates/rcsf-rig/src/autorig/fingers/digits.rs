@@ -7,7 +7,7 @@ use super::flesh::{CELL, Cells, Flesh};
 use super::sections::{self, Section};
 
 /// The fewest sections that a digit has to itself. A knuckle or a fold of a glove has fewer.
-const LEAST_SECTIONS: usize = 4;
+const LEAST_SECTIONS: usize = 3;
 /// A digit stands out by this many times its spread, at least.
 const LEAST_SLENDERNESS: f32 = 2.6;
 /// What is thinner is a string, a card or a flaw in the grid.

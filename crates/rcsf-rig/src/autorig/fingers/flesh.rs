@@ -24,6 +24,10 @@ const SOURCE_RADIUS: f32 = 0.35;
 const FIRST_CELL: f32 = 0.0;
 /// Clear of the cuff, a human hand has a volume of 0.04, a fat cartoon glove 0.15, and a ball 0.34.
 const MOST_BULK: f32 = 0.27;
+/// The volume of the last part of a little finger.
+const LEAST_LOOSE: f32 = 4e-4;
+/// The most cells of air between two parts of one finger.
+const WIDEST_GAP: usize = 4;
 /// The least Y of the normal of a buried wall that parts two fingers. Other buried walls are the ends of shells.
 const LEAST_SIDEWAYS: f32 = 0.9;
 
@@ -96,6 +100,25 @@ impl Flesh {
     pub fn is_lump(&self) -> bool {
         let beyond = &self.solid.filled[self.first_beyond(CLEAR_OF_CUFF)..];
         beyond.iter().filter(|&&is_filled| is_filled).count() as f32 * CELL.powi(3) > MOST_BULK
+    }
+
+    /// Whether there is flesh clear of the cuff that the wrist does not lead to.
+    pub fn has_loose_parts(&self, cells: &Cells) -> bool {
+        let beyond = self.first_beyond(CLEAR_OF_CUFF)..self.solid.filled.len();
+        let loose = beyond.filter(|&index| self.solid.filled[index] && cells.numbers[index] == u32::MAX);
+        loose.count() as f32 * CELL.powi(3) > LEAST_LOOSE
+    }
+
+    /// Fills short gaps along X, as a robot has between the parts of a finger.
+    pub fn bridge_gaps(&mut self) {
+        let (layer, filled) = ((self.solid.size.y * self.solid.size.z) as usize, &mut self.solid.filled);
+        for start in 0..filled.len() {
+            let at = |step: usize| start + step * layer;
+            if filled[start] {
+                let next = (1..=WIDEST_GAP + 1).find(|&step| filled.get(at(step)) == Some(&true));
+                (1..next.unwrap_or_default()).for_each(|step| filled[at(step)] = true);
+            }
+        }
     }
 
     /// The place in the grid from which all cells lie beyond an X.

@@ -40,7 +40,7 @@ pub fn find_fingers(soup: &Soup, fit: &mut Fit, pinned: &[Joint], budget: &Budge
     };
     let left = hand(left, Side::Left)?;
     let found = match (&left, right) {
-        (Some(left), Some(right)) if left.is_whole() && left.is_twin_of(&right) => {
+        (Some(left), Some(right)) if left.settles(&right) && left.is_twin_of(&right) => {
             [0; 2].map(|_| left.found.clone())
         }
         (_, right) => shared([left, hand(right, Side::Right)?]),
@@ -93,13 +93,23 @@ struct Hand {
 
 impl Hand {
     fn of(cutout: Cutout, is_wrist_free: bool, budget: &Budget) -> Result<Self> {
-        let flesh = Flesh::of(&cutout, budget)?;
+        let mut flesh = Flesh::of(&cutout, budget)?;
         if flesh.is_lump() {
             return Ok(Self { cutout, flesh, found: Found::default() });
         }
-        let cells = flesh.cells();
-        budget.checkpoint(STAGE, 1, 1)?;
-        let digits = naming::name(&flesh, digits::trace(&flesh, &cells));
+        let search = |flesh: &Flesh| {
+            let cells = flesh.cells();
+            budget.checkpoint(STAGE, 1, 1)?;
+            Result::Ok((naming::name(flesh, digits::trace(flesh, &cells)), flesh.has_loose_parts(&cells)))
+        };
+        let (mut digits, has_loose_parts) = search(&flesh)?;
+        if has_loose_parts {
+            flesh.bridge_gaps();
+            let bridged = search(&flesh)?.0;
+            if bridged.len() >= digits.len() {
+                digits = bridged;
+            }
+        }
         let wrist = wrist::corrected(&digits, cutout.forearm).filter(|_| is_wrist_free);
         let placed = knuckles::place(&flesh, &digits, wrist.unwrap_or_default());
         let in_body = |point: Vec3| cutout.to_body.transform_point3(point.as_dvec3());
@@ -108,8 +118,10 @@ impl Hand {
         Ok(Self { cutout, flesh, found })
     }
 
-    fn is_whole(&self) -> bool {
-        self.found.digits.len() == Finger::ALL.len()
+    /// Whether a search of its twin could find no more, as nothing is missing or it would be the same search.
+    fn settles(&self, twin: &Cutout) -> bool {
+        let slack = f64::from(flesh::CELL) / 10.0 * twin.to_body.x_axis.length();
+        self.found.digits.len() == Finger::ALL.len() || self.cutout.to_body.abs_diff_eq(twin.to_body, slack)
     }
 
     /// Whether another hand has this one's surface, and no more or less.
