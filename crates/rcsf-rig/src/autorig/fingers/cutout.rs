@@ -8,6 +8,7 @@ use rcsf_skeleton::{Part, Side};
 
 use super::{STAGE, leftward};
 use crate::autorig::soup::bounds;
+use crate::autorig::weights::lists::{groups, pace, paced};
 use crate::autorig::{Fit, Soup};
 
 /// The box in hand space that holds a hand, however it is spread or curled, and some of the forearm.
@@ -16,10 +17,8 @@ const ROOM: [Vec3; 2] = [Vec3::new(-0.15, -1.0, -1.0), Vec3::new(1.6, 1.0, 1.0)]
 const LAST_SLEEVE: f32 = 0.3;
 /// A hand with its wrist has an area of about 2. Past this it is a heap of triangles, and slow to sample.
 const MOST_AREA: f32 = 100.0;
-/// The stretch of X in which a hand is wider than it is thick, with little of the thumb to skew it.
-const FLAT_PART: std::ops::Range<f32> = 0.5..0.9;
-/// Triangles between two looks at the budget.
-const STRIDE: usize = 1 << 14;
+/// Beyond this X a hand is wider than it is thick, with little of the thumb to skew it.
+const FLAT_PART: f32 = 0.5;
 
 /// A hand's surface. A right hand is mirrored, so that both are found alike.
 pub(super) struct Cutout {
@@ -45,9 +44,7 @@ impl Cutout {
 
         let mut near = Vec::new();
         for (done, corners) in soup.triangles.iter().enumerate() {
-            if done % STRIDE == 0 {
-                budget.checkpoint(STAGE, done, soup.triangles.len())?;
-            }
+            pace(budget, STAGE, done, soup.triangles.len())?;
             let corners = corners.map(|corner| points[corner as usize]);
             let [least, greatest] = bounds(corners);
             if least.cmple(ROOM[1]).all()
@@ -68,26 +65,23 @@ impl Cutout {
 
     /// Turned about X until the hand is widest along Y.
     fn rolled_flat(mut self) -> Self {
-        let (mut total, mut mean, mut squares) = (0.0, glam::Vec2::ZERO, Vec3::ZERO);
-        for corners in &self.triangles {
-            for corner in corners.iter().filter(|corner| corner.x > FLAT_PART.start) {
-                let (weight, Vec3 { y, z, .. }) = (area(corners), *corner);
+        // Both hold the sums of Y squared, Z squared and their product: of places, and of directions along the surface.
+        let (mut places, mut directions) = (Vec3::ZERO, Vec3::ZERO);
+        let (mut total, mut sum) = (0.0, Vec3::ZERO);
+        let squares = |Vec3 { y, z, .. }| Vec3::new(y * y, z * z, y * z);
+        for &[a, b, c] in &self.triangles {
+            let normal = (b - a).cross(c - a);
+            let (weight, along) = (normal.length(), normal.normalize_or_zero().cross(Vec3::X));
+            for corner in [a, b, c].into_iter().filter(|corner| corner.x > FLAT_PART) {
                 total += weight;
-                mean += weight * glam::vec2(y, z);
-                squares += weight * Vec3::new(y * y, z * z, y * z);
+                sum += weight * corner;
+                places += weight * squares(corner);
+                directions += weight * squares(along);
             }
         }
-        let spread = squares - Vec3::new(mean.x * mean.x, mean.y * mean.y, mean.x * mean.y) / total;
         // Curled fingers spread along Z as well, but then most of the surface still faces that way.
-        let facing: Vec3 =
-            (self.triangles.iter().filter(|corners| corners.iter().any(|at| FLAT_PART.contains(&at.x))))
-                .map(|&[a, b, c]| {
-                    let normal = (b - a).cross(c - a);
-                    Vec3::new(normal.z * normal.z, normal.y * normal.y, -normal.y * normal.z)
-                        / normal.length().max(f32::MIN_POSITIVE)
-                })
-                .sum();
-        let both = [spread, facing].map(|moments| moments / (moments.x + moments.y));
+        let both =
+            [places - squares(sum) / total, directions].map(|moments| moments / (moments.x + moments.y));
         let moments: Vec3 = both.into_iter().filter(|moments| moments.is_finite()).sum();
         let roll = (2.0 * moments.z).atan2(moments.x - moments.y) / 2.0;
         let back = glam::Mat3::from_rotation_x(-roll);
@@ -108,21 +102,24 @@ fn is_in_room(point: Vec3) -> bool {
 
 /// Drops each connected piece that leaves the room by any way but the arm.
 fn without_strays(triangles: Vec<[Vec3; 3]>, budget: &Budget) -> Result<Vec<[Vec3; 3]>> {
-    let (mut first_users, mut pieces) = (HashMap::new(), super::sections::Sets::new(triangles.len()));
-    for (index, corners) in triangles.iter().enumerate() {
-        if index % STRIDE == 0 {
-            budget.checkpoint(STAGE, index, triangles.len())?;
-        }
-        for corner in corners {
-            pieces.join(*first_users.entry(corner.to_array().map(f32::to_bits)).or_insert(index), index);
-        }
-    }
-    let mut is_stray = vec![false; triangles.len()];
-    for (index, corners) in triangles.iter().enumerate() {
-        is_stray[pieces.root(index)] |=
+    let mut first_users = HashMap::new();
+    let joins = paced(budget, STAGE, triangles.len(), |index| {
+        triangles[index].map(|corner| {
+            [*first_users.entry(corner.to_array().map(f32::to_bits)).or_insert(index as u32), index as u32]
+        })
+    })?;
+    let (count, pieces) = groups(triangles.len(), joins.into_iter().flatten());
+    let mut is_stray = vec![false; count];
+    for (corners, &piece) in triangles.iter().zip(&pieces) {
+        is_stray[piece as usize] |=
             corners.iter().any(|&corner| corner.x > LAST_SLEEVE && !is_in_room(corner));
     }
-    Ok((0..).zip(triangles).filter(|(index, _)| !is_stray[pieces.root(*index)]).map(|kept| kept.1).collect())
+    Ok(triangles
+        .into_iter()
+        .zip(pieces)
+        .filter(|kept| !is_stray[kept.1 as usize])
+        .map(|kept| kept.0)
+        .collect())
 }
 
 /// Adds the part of a triangle that is in the room.

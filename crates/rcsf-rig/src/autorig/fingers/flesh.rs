@@ -22,8 +22,9 @@ const SOURCE: Vec3 = Vec3::new(-0.15, 0.0, 0.0);
 const SOURCE_RADIUS: f32 = 0.35;
 /// No digit starts before this X.
 const FIRST_CELL: f32 = 0.0;
-/// Clear of the cuff, a human hand has a volume of 0.04, a fat cartoon glove 0.15, and a ball 0.34.
-const MOST_BULK: f32 = 0.27;
+/// The greatest volume beyond an X. Clear of the cuff, a human hand has 0.04, a fat cartoon glove 0.15 and a ball 0.34.
+/// The second leaves room for a wide sleeve, and keeps the search short.
+const MOST_BULK: [(f32, f32); 2] = [(CLEAR_OF_CUFF, 0.27), (FIRST_CELL, 0.6)];
 /// The volume of the last part of a little finger.
 const LEAST_LOOSE: f32 = 4e-4;
 /// The most cells of air between two parts of one finger.
@@ -98,8 +99,10 @@ impl Flesh {
 
     /// Whether it is too bulky to have digits.
     pub fn is_lump(&self) -> bool {
-        let beyond = &self.solid.filled[self.first_beyond(CLEAR_OF_CUFF)..];
-        beyond.iter().filter(|&&is_filled| is_filled).count() as f32 * CELL.powi(3) > MOST_BULK
+        MOST_BULK.into_iter().any(|(from, most)| {
+            let beyond = &self.solid.filled[self.first_beyond(from)..];
+            beyond.iter().filter(|&&is_filled| is_filled).count() as f32 * CELL.powi(3) > most
+        })
     }
 
     /// Whether there is flesh clear of the cuff that the wrist does not lead to.

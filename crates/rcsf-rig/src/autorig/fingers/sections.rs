@@ -74,15 +74,15 @@ pub(super) fn of(cells: &Cells) -> (Vec<Section>, Vec<usize>) {
     (members.iter().map(section).collect(), owners)
 }
 
-/// Disjoint sets of numbers.
-pub(super) struct Sets(Vec<usize>);
+/// Disjoint sets of cells, each under a root of the caller's choice.
+struct Sets(Vec<usize>);
 
 impl Sets {
-    pub fn new(count: usize) -> Self {
+    fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
 
-    pub fn root(&mut self, mut member: usize) -> usize {
+    fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
             member = self.0[member];
@@ -91,7 +91,7 @@ impl Sets {
     }
 
     /// Makes two sets one, under the root of the first, which it returns.
-    pub fn join(&mut self, first: usize, second: usize) -> usize {
+    fn join(&mut self, first: usize, second: usize) -> usize {
         let [first, second] = [first, second].map(|member| self.root(member));
         self.0[second] = first;
         first
