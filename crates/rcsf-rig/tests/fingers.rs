@@ -225,7 +225,7 @@ fn the_hands_are_exact_mirror_images_in_any_unit() {
 #[test]
 fn a_wrist_that_is_clearly_off_is_moved_unless_it_is_pinned() {
     let (wrist, knuckle) = (Part::Hand(Left).into(), digit(Left, Index, Segment::Proximal));
-    for outward in [-0.04, 0.04] {
+    for outward in [-0.04, 0.04, 0.09] {
         let mut bare = Bare::curled(0.0);
         bare.move_wrists(outward);
         bare.assert_found_within(0.018);

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rcsf_scene::{Budget, Result};
-use rcsf_skeleton::{Part, Side};
+use rcsf_skeleton::{Joint, Part, Side};
 
 use super::{STAGE, leftward};
 use crate::autorig::soup::bounds;
@@ -20,25 +20,45 @@ const MOST_AREA: f32 = 100.0;
 /// Beyond this X a hand is wider than it is thick, with little of the thumb to skew it.
 const FLAT_PART: f32 = 0.5;
 
+/// Where a hand is said to be, in body space and mirrored to the left.
+#[derive(Clone, Copy)]
+pub(super) struct Arm {
+    side: Side,
+    pub wrist: DVec3,
+    pub tip: DVec3,
+    /// The direction from the elbow to the wrist.
+    pub forearm: DVec3,
+    pub is_wrist_pinned: bool,
+}
+
+impl Arm {
+    pub fn of(fit: &Fit, side: Side, pinned: &[Joint]) -> Option<Self> {
+        let place = |part: Part| fit.joints.get(&part.into()).map(|&place| place * leftward(side));
+        let (wrist, tip) = (place(Part::Hand(side))?, fit.hand_tips[side as usize] * leftward(side));
+        let forearm =
+            place(Part::LowerArm(side)).map_or(tip - wrist, |elbow| wrist - elbow).normalize_or_zero();
+        Some(Self { side, wrist, tip, forearm, is_wrist_pinned: pinned.contains(&Part::Hand(side).into()) })
+    }
+}
+
 /// A hand's surface. A right hand is mirrored, so that both are found alike.
 pub(super) struct Cutout {
     /// In hand space, where +Y is the edge of the palm that is more to the body's front.
     pub triangles: Vec<[Vec3; 3]>,
     /// From hand space to the left side of body space.
     pub to_body: DAffine3,
-    /// The direction from the elbow to the wrist, in hand space.
-    pub forearm: Vec3,
+    /// The length that the hand was taken to have, as a share of the given one.
+    pub length: f64,
 }
 
 impl Cutout {
-    pub fn of(soup: &Soup, fit: &Fit, side: Side, budget: &Budget) -> Result<Option<Self>> {
-        let Some(&wrist) = fit.joints.get(&Part::Hand(side).into()) else { return Ok(None) };
-        let along = (fit.hand_tips[side as usize] - wrist) * leftward(side);
-        let Some(x) = along.try_normalize() else { return Ok(None) };
-        let y = glam::DVec3::Z.reject_from(x).try_normalize().unwrap_or(glam::DVec3::Y);
-        let axes = DMat3::from_cols(x, y, x.cross(y)) * along.length();
-        let to_body = DAffine3::from_mat3_translation(axes, wrist * leftward(side));
-        let to_hand = to_body.inverse() * DAffine3::from_scale(leftward(side));
+    pub fn of(soup: &Soup, arm: &Arm, length: f64, budget: &Budget) -> Result<Option<Self>> {
+        let wrist = arm.wrist - arm.forearm * (length - 1.0) * arm.tip.distance(arm.wrist);
+        let Some(x) = (arm.tip - wrist).try_normalize() else { return Ok(None) };
+        let y = DVec3::Z.reject_from(x).try_normalize().unwrap_or(DVec3::Y);
+        let axes = DMat3::from_cols(x, y, x.cross(y)) * arm.tip.distance(wrist);
+        let to_body = DAffine3::from_mat3_translation(axes, wrist);
+        let to_hand = to_body.inverse() * DAffine3::from_scale(leftward(arm.side));
         let points: Vec<Vec3> =
             soup.positions.iter().map(|point| to_hand.transform_point3(point.as_dvec3()).as_vec3()).collect();
 
@@ -57,10 +77,7 @@ impl Cutout {
         let mut triangles = Vec::new();
         without_strays(near, budget)?.into_iter().for_each(|corners| clip(corners, &mut triangles));
         let area: f32 = triangles.iter().map(area).sum();
-        let elbow = fit.joints.get(&Part::LowerArm(side).into());
-        let forearm =
-            elbow.map_or(Vec3::X, |&elbow| -to_hand.transform_point3(elbow).as_vec3()).normalize_or(Vec3::X);
-        Ok((area > 0.0 && area < MOST_AREA).then(|| Self { triangles, to_body, forearm }.rolled_flat()))
+        Ok((area > 0.0 && area < MOST_AREA).then(|| Self { triangles, to_body, length }.rolled_flat()))
     }
 
     /// Turned about X until the hand is widest along Y.
@@ -86,7 +103,6 @@ impl Cutout {
         let roll = (2.0 * moments.z).atan2(moments.x - moments.y) / 2.0;
         let back = glam::Mat3::from_rotation_x(-roll);
         self.triangles.iter_mut().flatten().for_each(|corner| *corner = back * *corner);
-        self.forearm = back * self.forearm;
         self.to_body *= DAffine3::from_rotation_x(f64::from(roll));
         self
     }

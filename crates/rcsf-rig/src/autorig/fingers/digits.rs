@@ -17,7 +17,7 @@ const FIRST_TIP: f32 = 0.25;
 /// A section that spreads this many times as far as its digit's has run into the palm.
 const MOST_SWELLING: f32 = 1.55;
 /// A digit has this share of another's size, at least: among five or fewer, and among more.
-const LEAST_SHARE: [f32; 2] = [0.06, 0.4];
+const LEAST_SHARE: [f32; 2] = [0.06, 0.5];
 /// And a thumb has this share of its mitten's.
 const LEAST_BESIDE_MITTEN: f32 = 0.008;
 /// What has more things standing out of it is no hand.
