@@ -88,6 +88,8 @@ impl Warp {
             let inherited = to.parent.map_or(DQuat::IDENTITY, |parent| moves[parent].turn);
             let turn = match across {
                 Some(across) => align([along[0], across[0]], [along[1], across[1]]),
+                // Where toes end is a matter of taste, and would tilt them.
+                None if matches!(part, Part::Toes(_)) => inherited,
                 None => arc(inherited * along[0], along[1]) * inherited,
             };
             let width = if is_spine { likely(shoulders.map(DVec3::length)) } else { girth(index) };

@@ -20,13 +20,17 @@ const FROM_OUTSIDE: f32 = 0.5;
 const GRAZING: f32 = 0.25;
 /// Bones share a place if they are as near to within this many of its distances from the nearest.
 const TIE: f32 = 0.2;
+/// Or to within this share of its longest edge, so that one ring of a coarse limb takes both bones of its joint.
+const COARSE_TIE: f32 = 0.2;
 /// A line stops this short of the skin, so as not to meet it. Of the skeleton's size.
 const SHORT: f32 = 1e-4;
+const ROUNDING: f32 = 1e-5;
 
 /// What the bones make of one node.
 #[derive(Clone, Default)]
 pub struct Claim {
     pub bones: Blend,
+    first: u16,
     /// Its distance from the first of them.
     pub depth: f32,
     /// The direction from that bone.
@@ -45,26 +49,33 @@ impl Claim {
         let mut waiting: Vec<(f32, u16)> =
             rods.map(|(rod, slot)| (rod.remoteness(node.position), slot)).collect();
         let (mut best, mut least, mut costs) = (Self::default(), f32::INFINITY, Vec::new());
+        let mut first = 0;
+        let tie = |best: &Self| (TIE * best.depth).max(COARSE_TIE * node.span);
         while let Some(next) = (0..waiting.len()).min_by(|&a, &b| waiting[a].0.total_cmp(&waiting[b].0)) {
             let (remoteness, slot) = waiting.swap_remove(next);
-            if remoteness > least + TIE * best.depth {
+            if remoteness > least + tie(&best) {
                 break;
             }
             let claim = Self::by(&skeleton.rods[usize::from(slot)], node, tree);
             let cost = remoteness + GAP_COST * claim.gaps;
             costs.push((slot, cost));
-            if cost < least - SHORT / 10.0 {
-                (best, least) = (claim, cost);
+            // Of two that are as near, as on the midline, the earlier, whatever the rounding.
+            let margin = if slot < first { -ROUNDING } else { ROUNDING };
+            if cost + margin < least {
+                (best, least, first) = (claim, cost, slot);
             }
         }
-        let share = |cost: f32| (1.0 - (cost - least) / (TIE * best.depth)).max(0.0).powi(2);
+        best.first = first;
+        costs.retain(|&(slot, _)| skeleton.may_border(best.bone(), usize::from(slot)));
+        let share = |cost: f32| (1.0 - (cost - least) / tie(&best)).max(0.0).powi(2);
+
         best.bones = Blend(costs.into_iter().map(|(slot, cost)| (slot, share(cost))).collect()).normalised();
         best
     }
 
     /// The bone with the greatest share.
     pub fn bone(&self) -> usize {
-        usize::from(self.bones.heaviest().0)
+        usize::from(self.first)
     }
 
     /// Whether it is skin with nothing but flesh beneath it.
@@ -85,6 +96,6 @@ impl Claim {
         gaps += from_outside * if layers < 0 { 1.0 } else { FROM_OUTSIDE };
         let beneath = crossings.last().map(|spot| Spot { distance: length - spot.distance, ..*spot });
         let (depth, gaps) = (length.max(LEAST_DEPTH), gaps.min(MOST_GAPS));
-        Self { bones: Blend::default(), depth, outwards, gaps, beneath }
+        Self { bones: Blend::default(), first: 0, depth, outwards, gaps, beneath }
     }
 }

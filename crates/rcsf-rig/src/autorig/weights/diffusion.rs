@@ -13,7 +13,7 @@ use super::lists::paced;
 
 const STAGE: &str = "diffusing weights";
 /// Taken off every weight, so that the faint tails of far bones end.
-const FAINT: f32 = 0.004;
+const FAINT: f32 = 0.012;
 /// Slots that are solved between two looks at the budget.
 const BATCH: usize = 16;
 /// A surface's factor has under a hundred numbers a node. One with more than this in all is of a tangle, and would

@@ -1,11 +1,12 @@
 //! A mesh with all that its bones say of it, and the way from weights at some places to weights at every vertex.
 
+use glam::Vec3;
 use rcsf_scene::{Budget, Error, ErrorKind, Influences, Result};
 
 use super::blend::Blend;
 use super::claims::Claim;
 use super::diffusion::{Anchor, diffuse};
-use super::lists::{Lists, groups, paced};
+use super::lists::{Lists, groups, pace, paced};
 use super::pieces::{Kind, kind};
 use super::proxy::Proxy;
 use super::skeleton::Skeleton;
@@ -14,6 +15,7 @@ use super::surface::Surface;
 use super::tree::{Spot, Tree};
 use crate::autorig::{Bone, Soup};
 
+const CARRYING: &str = "placing loose pieces";
 /// What is left of the hold of a claim that is astray: enough for a piece that has no other.
 const STRAY_HOLD: f32 = 1e-4;
 /// How many times weaker a claim is for each gap that it crosses.
@@ -59,7 +61,7 @@ impl Flesh {
         let (count, piece_of) = groups(claims.len(), proxy.edges().map(|edge| edge.0));
         let members = Lists::of(count, piece_of.iter().copied().zip(0..));
         let kinds = paced(budget, STAGE, count, |piece| kind(&members[piece], &proxy, &claims, &skeleton))?;
-        let is_stray = strays(&proxy, &claims, &piece_of, &skeleton);
+        let is_stray = strays(&proxy, &claims, &piece_of, &skeleton, budget)?;
         Ok(Self { skeleton, proxy, claims, is_stray, surface, tree, piece_of, members, kinds })
     }
 
@@ -73,7 +75,7 @@ impl Flesh {
         let anchor = |(node, claim): (usize, &Claim)| Anchor {
             blend: match self.kind(node) {
                 Kind::Segment(bone) | Kind::OnHead(bone) => Blend::only(bone),
-                Kind::Supple | Kind::Loose => claim.bones.clone(),
+                Kind::Supple | Kind::Loose | Kind::Prop => claim.bones.clone(),
             },
             hold: self.hold(node)
                 * if self.is_stray[node] { STRAY_HOLD } else { GAP_DOUBT.powf(-claim.gaps) },
@@ -97,16 +99,15 @@ impl Flesh {
 
     /// Diffuses one anchor for each node, and gives every vertex of the soup its weights.
     pub fn spread(&self, anchors: &[Anchor], budget: &Budget) -> Result<Influences> {
-        const STAGE: &str = "weighing vertices";
         let edges: Vec<_> =
             self.proxy.edges().chain((0..anchors.len()).flat_map(|node| self.ties(node))).collect();
         let mut blends = diffuse(anchors, &edges, budget)?;
         self.carry(&mut blends, budget)?;
-        let points = &self.surface.points;
-        let fours =
-            paced(budget, STAGE, points.len(), |at| self.proxy.blend_at(at, points[at], &blends).four())?;
-
-        let (slots, weights) = self.surface.point_of.iter().map(|&point| fours[point as usize]).unzip();
+        let (fine, point_of) = (self.proxy.refine(&self.surface, &blends, budget)?, &self.surface.point_of);
+        let fours = paced(budget, "weighing vertices", point_of.len(), |vertex| {
+            fine[point_of[vertex] as usize].four()
+        })?;
+        let (slots, weights) = fours.into_iter().unzip();
         Ok(Influences { slots, weights })
     }
 
@@ -120,15 +121,15 @@ impl Flesh {
     /// Edges from a node to the layer beneath it.
     fn ties(&self, node: usize) -> impl Iterator<Item = ([u32; 2], f32)> {
         let claim = &self.claims[node];
-        let beneath =
-            claim.beneath.filter(|spot| spot.distance < LAYER_GAP && self.kind(node) == Kind::Supple);
+        let is_layer = move |node: usize| self.kind(node) == Kind::Supple && !self.is_stray[node];
+        let beneath = claim.beneath.filter(|spot| spot.distance < LAYER_GAP && is_layer(node));
         beneath.into_iter().flat_map(move |spot| {
             let strength = LAYER_HOLD * self.hold(node) * (1.0 - spot.distance / LAYER_GAP);
-            let is_layer = move |&(other, share): &(usize, f32)| {
+            let is_tied = move |&(other, share): &(usize, f32)| {
                 let is_akin = self.skeleton.are_near(claim.bone(), self.claims[other].bone());
-                other != node && share > 0.0 && self.kind(other) == Kind::Supple && is_akin
+                other != node && share > 0.0 && is_layer(other) && is_akin
             };
-            self.nodes_at(spot).filter(is_layer).map(move |(other, share)| {
+            self.nodes_at(spot).filter(is_tied).map(move |(other, share)| {
                 // A far corner of a large triangle has other weights than the spot has, and must not pull as hard.
                 let apart =
                     self.proxy.nodes[other].position.distance_squared(self.proxy.nodes[node].position);
@@ -143,47 +144,74 @@ impl Flesh {
     /// Gives each loose piece the weights of what it lies on, which may be another: a gem on a buckle on a belt.
     fn carry(&self, blends: &mut [Blend], budget: &Budget) -> Result<()> {
         /// How many pieces may lie between one and the body.
-        const LONGEST_CHAIN: usize = 16;
-        let mut is_settled: Vec<bool> = self.kinds.iter().map(|&kind| kind != Kind::Loose).collect();
-        let mut must_touch = true;
-        for round in 1.. {
-            let mut carried = Vec::new();
-            for piece in (0..self.kinds.len()).filter(|&piece| !is_settled[piece]) {
-                budget.checkpoint("placing loose pieces", piece, self.kinds.len())?;
-                let blend = self.carried(&self.members[piece], blends, &is_settled, must_touch);
-                carried.extend((!blend.0.is_empty()).then_some((piece, blend)));
-            }
-            let is_last = !must_touch;
-            must_touch = round < LONGEST_CHAIN && !carried.is_empty();
-            for (piece, blend) in carried {
-                self.members[piece].iter().for_each(|&node| blends[node as usize] = blend.clone());
-                is_settled[piece] = true;
-            }
-            if is_last {
+        const LONGEST_CHAIN: usize = 8;
+        let mut is_settled: Vec<bool> =
+            self.kinds.iter().map(|kind| !matches!(kind, Kind::Loose | Kind::Prop)).collect();
+        let piece_at = |triangle: usize| {
+            self.piece_of[self.proxy.node_of[self.surface.triangles[triangle][0] as usize] as usize] as usize
+        };
+        for _ in 0..LONGEST_CHAIN {
+            let carriers = is_settled.clone();
+            let touched = |point| self.tree.nearest(point, TOUCH, |triangle| carriers[piece_at(triangle)]);
+            self.settle(blends, &mut is_settled, touched, budget)?;
+            if is_settled == carriers {
                 break;
+            }
+        }
+        if is_settled.contains(&false) {
+            // What floats looks far, and in a tree of its own does not look through all else that floats.
+            let listed: Vec<usize> =
+                (0..self.surface.triangles.len()).filter(|&at| is_settled[piece_at(at)]).collect();
+            let triangles: Vec<[u32; 3]> = listed.iter().map(|&at| self.surface.triangles[at]).collect();
+            let tree = Tree::of(&self.surface.points, &triangles, budget)?;
+            let nearest = |point| {
+                let reach = self.skeleton.nearest(point).distance(point) + TOUCH;
+                tree.nearest(point, reach, |_| true)
+                    .map(|spot| Spot { triangle: listed[spot.triangle], ..spot })
+            };
+            self.settle(blends, &mut is_settled, nearest, budget)?;
+        }
+        // With nothing to lie on, as an earring that is rigged by itself, a piece is still rigid.
+        for piece in (0..self.kinds.len()).filter(|&piece| !is_settled[piece]) {
+            pace(budget, CARRYING, piece, self.kinds.len())?;
+            self.fill(
+                piece,
+                Blend::mean(self.members[piece].iter().map(|&node| (&blends[node as usize], 1.0))),
+                blends,
+            );
+        }
+        Ok(())
+    }
+
+    /// Settles each piece near which `find` finds a surface, with the weights of the nearest places.
+    fn settle(
+        &self,
+        blends: &mut [Blend],
+        is_settled: &mut [bool],
+        find: impl Fn(Vec3) -> Option<Spot>,
+        budget: &Budget,
+    ) -> Result<()> {
+        /// About this many of a piece's nodes look for that surface.
+        const PROBES: usize = 24;
+        for (piece, is_settled) in is_settled.iter_mut().enumerate().filter(|piece| !*piece.1) {
+            budget.checkpoint(CARRYING, piece, self.kinds.len())?;
+            let (members, known) = (&self.members[piece], &*blends);
+            let probes = members.iter().step_by(members.len().div_ceil(PROBES));
+            let spots = probes.filter_map(|&node| find(self.proxy.nodes[node as usize].position));
+            let blend = Blend::mean(spots.flat_map(|spot| {
+                let nearness = (TOUCH / (TOUCH + 2.0 * spot.distance)).powi(4);
+                self.nodes_at(spot).map(move |(node, share)| (&known[node], share * nearness))
+            }));
+            *is_settled = !blend.0.is_empty();
+            if *is_settled {
+                self.fill(piece, blend, blends);
             }
         }
         Ok(())
     }
 
-    /// The weights of the settled surface where a piece is nearest to it. Empty if it must touch that and does not.
-    fn carried(&self, members: &[u32], blends: &[Blend], is_settled: &[bool], must_touch: bool) -> Blend {
-        /// About this many of its nodes look for that surface.
-        const PROBES: usize = 24;
-        let node_of = |triangle: usize| self.proxy.node_of[self.surface.triangles[triangle][0] as usize];
-        let carries = |triangle: usize| is_settled[self.piece_of[node_of(triangle) as usize] as usize];
-        let nearness = |distance: f32| (TOUCH / (TOUCH + 2.0 * distance)).powi(4);
-        let mut parts = Vec::new();
-        for node in members.iter().step_by(members.len().div_ceil(PROBES)).map(|&node| node as usize) {
-            let reach = if must_touch { TOUCH } else { self.claims[node].depth + TOUCH };
-            match self.tree.nearest(self.proxy.nodes[node].position, reach, carries) {
-                Some(spot) => parts.extend(
-                    self.nodes_at(spot)
-                        .map(|(other, share)| (&blends[other], share * nearness(spot.distance))),
-                ),
-                None => parts.extend((!must_touch).then(|| (&blends[node], nearness(reach)))),
-            }
-        }
-        Blend::mean(parts)
+    fn fill(&self, piece: usize, blend: Blend, blends: &mut [Blend]) {
+        let blend = if self.kinds[piece] == Kind::Prop { Blend::only(blend.heaviest().0) } else { blend };
+        self.members[piece].iter().for_each(|&node| blends[node as usize] = blend.clone());
     }
 }

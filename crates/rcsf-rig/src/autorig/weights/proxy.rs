@@ -30,6 +30,8 @@ pub struct Node {
     pub area: f32,
     /// The length of its open edges.
     pub rim: f32,
+    /// The length of its longest edge to another node.
+    pub span: f32,
     /// Each neighbour, and the length of their border over their distance.
     pub edges: Vec<(u32, f32)>,
     is_patch: bool,
@@ -66,7 +68,7 @@ impl Proxy {
         let bare = |node: usize| {
             let ((point, _), is_patch) = (middles[node], members[node].len() > 1);
             let (position, normal) = (surface.points[point], surface.normal(point));
-            Node { point, position, normal, area: 0.0, rim: 0.0, edges: Vec::new(), is_patch }
+            Node { point, position, normal, area: 0.0, rim: 0.0, span: 0.0, edges: Vec::new(), is_patch }
         };
         let mut nodes = paced(budget, STAGE, count, bare)?;
         for (point, &own) in node_of.iter().enumerate() {
@@ -82,6 +84,7 @@ impl Proxy {
                     let cotangent = ((here - apex).dot(there - apex) / (2.0 * area)).max(COTANGENTS[0]);
                     let (edge, between) =
                         (there - here, middles[node_of[to] as usize].1 - middles[own as usize].1);
+                    node.span = node.span.max(edge.length());
                     // An edge is only part of the way between two patches, and between two points all of it.
                     let share = (edge.dot(between).abs() / between.length_squared()).min(1.0);
                     node.edges.push((node_of[to], cotangent.min(COTANGENTS[1]) / 2.0 * share.max(0.01)));
@@ -106,8 +109,29 @@ impl Proxy {
         })
     }
 
-    /// The weights at a point of the surface, from those of its node and of the nodes around that.
-    pub fn blend_at(&self, point: usize, position: Vec3, blends: &[Blend]) -> Blend {
+    /// The weights at each point of the surface, from those of the nodes.
+    pub fn refine(&self, surface: &Surface, blends: &[Blend], budget: &Budget) -> Result<Vec<Blend>> {
+        const STAGE: &str = "weighing vertices";
+        /// Rounds of averaging, which level the small steps where patches meet.
+        const ROUNDS: usize = 4;
+        let count = surface.points.len();
+        let mut fine =
+            paced(budget, STAGE, count, |point| self.blend_at(point, surface.points[point], blends))?;
+        let is_in_patch = |&point: &usize| self.nodes[self.node_of[point] as usize].is_patch;
+        for (done, point) in (0..ROUNDS).flat_map(|_| 0..count).filter(is_in_patch).enumerate() {
+            pace(budget, STAGE, done, ROUNDS * count)?;
+            let here = surface.points[point];
+            let near = surface.around[point].iter().flat_map(|&triangle| surface.others(triangle, point));
+            // By nearness, so that long thin triangles drag nothing along.
+            fine[point] = Blend::mean(
+                near.map(|other| (&fine[other], surface.points[other].distance_squared(here).recip())),
+            );
+        }
+        Ok(fine)
+    }
+
+    /// From a point's node and the nodes around that.
+    fn blend_at(&self, point: usize, position: Vec3, blends: &[Blend]) -> Blend {
         let own = self.node_of[point] as usize;
         if !self.nodes[own].is_patch {
             return blends[own].clone();

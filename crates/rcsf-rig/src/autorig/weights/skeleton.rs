@@ -19,6 +19,8 @@ const MOST_GIRTH: f32 = 0.5;
 const GIRTH_DISCOUNT: f32 = 0.7;
 /// How far the face hangs below the head's joint for each step forwards.
 const JAW_SLOPE: f32 = 0.6;
+/// How far forwards it goes on falling. Of the skeleton's size.
+const JAW_LENGTH: f32 = 0.07;
 /// How many times its distance counts for skin that stands out from the neck: that is a chin or a collar.
 const PAST_THE_NECK: f32 = 3.5;
 /// A finger takes nothing farther off than this many of its hand's girths.
@@ -28,14 +30,13 @@ const FINGER_REACH: f32 = 3.0;
 /// and how far a blend with its neighbours spreads, in distances from skin to bone.
 fn habit(part: Part) -> [f32; 3] {
     match part {
-        Part::Hips => [1.0, 0.0, 0.5],
-        Part::Spine | Part::Chest => [1.0, 0.0, 0.5],
+        Part::Spine | Part::Chest => [1.0, 0.0, 0.38],
         Part::Neck => [1.0, 0.0, 0.5],
         Part::Head => [1.2, 0.0, 0.25],
         Part::Shoulder(_) => [0.85, 0.0, 0.5],
         Part::UpperArm(_) => [1.0, 0.0, 0.6],
         Part::UpperLeg(_) => [0.8, 0.15, 0.5],
-        Part::LowerArm(_) | Part::LowerLeg(_) => [1.0, 0.0, 0.5],
+
         Part::Hand(_) => [1.0, 0.1, 0.35],
         Part::Foot(_) | Part::Toes(_) => [1.0, 0.0, 0.4],
         _ => [1.0, 0.0, 0.5],
@@ -85,7 +86,7 @@ pub struct Rod {
     pub girth: f32,
     /// It takes nothing that is farther off.
     pub reach: f32,
-    /// For the head, the way that it faces, and otherwise zero.
+    /// For the head and the neck, the way that the head faces, and otherwise zero.
     face: Vec3,
 }
 
@@ -100,12 +101,15 @@ impl Rod {
         let [sure, lead, _] = habit(self.part);
         let along = (point - self.start).dot(self.direction);
         let out = (point - self.start - self.direction * along).length();
-        let jaw = JAW_SLOPE * (point - self.start).dot(self.face).clamp(0.0, self.girth);
-        let beyond =
-            ((lead * self.girth).min(self.length / 2.0) - jaw - along).max(along - self.length).max(0.0);
+        let jaw = JAW_SLOPE * (point - self.start).dot(self.face).clamp(0.0, JAW_LENGTH);
+        let is_neck = self.part == Part::Neck;
+        let past_end = along - self.length + if is_neck { jaw } else { 0.0 };
+        let beyond = ((lead * self.girth).min(self.length / 2.0) - along - if is_neck { 0.0 } else { jaw })
+            .max(past_end)
+            .max(0.0);
         let within = out.min(sure * self.girth);
-        let out = (1.0 - GIRTH_DISCOUNT) * within
-            + (out - within) * if self.part == Part::Neck { PAST_THE_NECK } else { 1.0 };
+        let out =
+            (1.0 - GIRTH_DISCOUNT) * within + (out - within) * if is_neck { PAST_THE_NECK } else { 1.0 };
         (out * out + beyond * beyond).sqrt()
     }
 
@@ -170,7 +174,9 @@ impl Skeleton {
         skeleton.reach_down_the_pelvis();
         if let Some([head, left, right]) = skeleton.find(Part::Head, Part::UpperArm) {
             let across = skeleton.rods[left].start - skeleton.rods[right].start;
-            skeleton.rods[head].face = across.cross(skeleton.rods[head].direction).normalize_or_zero();
+            let face = across.cross(skeleton.rods[head].direction).normalize_or_zero();
+            let above = skeleton.rods.iter_mut().filter(|rod| matches!(rod.part, Part::Neck | Part::Head));
+            above.for_each(|rod| rod.face = face);
         }
         Ok(skeleton)
     }
@@ -226,7 +232,21 @@ impl Skeleton {
         feet.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(point, |nearest| nearest.1)
     }
 
-    /// Whether two bones are one, meet at a joint or hang from the same bone of the trunk.
+    /// Whether the flesh of two bones may lie side by side: a thigh's by the belly's, but not a forearm's.
+    pub fn may_border(&self, a: usize, b: usize) -> bool {
+        let is_central = |bone: usize| {
+            let rod = &self.rods[bone];
+            rod.limb == Limb::Trunk || matches!(rod.part, Part::Head | Part::UpperArm(_) | Part::UpperLeg(_))
+        };
+        match [a, b].map(|bone| self.rods[bone].limb.whole()) {
+            // As in a skirt.
+            [Limb::Leg(_), Limb::Leg(_)] => true,
+            [Limb::Trunk, _] | [_, Limb::Trunk] => is_central(a) && is_central(b),
+            [first, second] => first == second,
+        }
+    }
+
+    /// Whether two bones are one, meet at a joint or are both of the trunk.
     pub fn are_near(&self, a: usize, b: usize) -> bool {
         let (first, second) = (&self.rods[a], &self.rods[b]);
         let is_trunk = first.limb == Limb::Trunk && second.limb == Limb::Trunk;
