@@ -1,5 +1,6 @@
 //! The table of formats, and the way into every reader and writer.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use rcsf_scene::{Asset, Axis, Budget, Error, ErrorKind, Limit, Report, Result};
@@ -210,10 +211,13 @@ impl Format {
         report: &mut Report,
     ) -> Result<Vec<OutputFile>> {
         let (write, writing) = (Self::writer(name)?.0, Writing { name, space, budget, report });
-        if (space.unit, space.up) == (1.0, Axis::Y) {
+        let is_gltf = matches!(Self::of(name), Some(Self::Glb | Self::Gltf | Self::Vrm));
+        let materials =
+            if is_gltf { Cow::Borrowed(&asset.materials[..]) } else { asset.materials_with_diffuse() };
+        if (space.unit, space.up) == (1.0, Axis::Y) && matches!(materials, Cow::Borrowed(_)) {
             return write(asset, writing);
         }
-        let mut converted = asset.clone();
+        let mut converted = Asset { materials: materials.into_owned(), ..asset.clone() };
         converted.convert_space(&asset.check(budget)?, space.up.turn_to_y().conjugate(), space.unit.recip());
         write(&converted, writing)
     }

@@ -59,8 +59,9 @@ impl Look {
     }
 
     pub fn of(asset: &Asset, id: MaterialId, textures: &mut Textures<'_>) -> Result<Self> {
-        let mut material = asset.materials[id].clone();
-        apply_specular_glossiness(&mut material);
+        let mut material = asset.materials[id]
+            .with_diffuse(asset.textures.len())
+            .unwrap_or_else(|| asset.materials[id].clone());
         let has = |name| extension(&material.extra, name).is_some();
         // MToon files also say "unlit", for viewers that do not know MToon.
         let mut finish = match (has("VRMC_materials_mtoon"), has("KHR_materials_unlit")) {
@@ -98,18 +99,6 @@ fn gloss(material: &Material) -> f32 {
 
 fn texture_at(index: &Value) -> Option<TextureUse> {
     Some(TextureId(index.as_u64()? as usize).into())
-}
-
-/// Older files keep their colour only in this extension.
-fn apply_specular_glossiness(material: &mut Material) {
-    let Some(old) = extension(&material.extra, "KHR_materials_pbrSpecularGlossiness") else { return };
-    let texture = &old["diffuseTexture"];
-    material.base_color = numbers(&old["diffuseFactor"]).unwrap_or([1.0; 4]).map(f64::from);
-    material.base_color_texture = texture_at(&texture["index"]).map(|used| TextureUse {
-        uv_set: texture["texCoord"].as_u64().unwrap_or(0) as usize,
-        extra: texture.as_object().cloned().unwrap_or_default(),
-        ..used
-    });
 }
 
 /// VRM 0.x keeps Unity's shader settings beside the glTF material, which early exporters left

@@ -1,8 +1,9 @@
 //! Materials in glTF's metallic-roughness terms, and images as their original bytes.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::{Extra, ImageId, SamplerId, TextureId};
+use crate::{Asset, Extra, ImageId, SamplerId, TextureId};
 
 /// How a surface looks. The default is glTF's: white, metallic and rough.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +59,52 @@ impl Default for Material {
     }
 }
 
+impl Asset {
+    /// Its materials for a reader that does not know `KHR_materials_pbrSpecularGlossiness`, in which older files
+    /// keep their only colour.
+    pub fn materials_with_diffuse(&self) -> Cow<'_, [Material]> {
+        let mut materials = Cow::Borrowed(&self.materials[..]);
+        for (index, own) in self.materials.iter().enumerate() {
+            own.with_diffuse(self.textures.len()).inspect(|plain| materials.to_mut()[index] = plain.clone());
+        }
+        materials
+    }
+}
+
 impl Material {
+    /// The same with the colour of `KHR_materials_pbrSpecularGlossiness` as its base, if it has that.
+    pub fn with_diffuse(&self, textures: usize) -> Option<Self> {
+        let old = self.extra.get("extensions")?.get("KHR_materials_pbrSpecularGlossiness")?;
+        let (texture, number) =
+            (&old["diffuseTexture"], |json: &serde_json::Value| json.as_f64().unwrap_or(1.0));
+        let used =
+            texture["index"].as_u64().filter(|&index| index < textures as u64).map(|index| TextureUse {
+                texture: TextureId(index as usize),
+                uv_set: texture["texCoord"].as_u64().unwrap_or(0) as usize,
+                extra: Extra::from_iter(
+                    texture.get("extensions").map(|json| ("extensions".to_owned(), json.clone())),
+                ),
+            });
+        Some(Self {
+            base_color: std::array::from_fn(|channel| number(&old["diffuseFactor"][channel])),
+            base_color_texture: used,
+            metallic: 0.0,
+            roughness: 1.0 - number(&old["glossinessFactor"]).clamp(0.0, 1.0),
+            ..self.clone()
+        })
+    }
+
+    /// The places for its textures, in the order of [`Material::textures`].
+    pub fn texture_slots(&mut self) -> [&mut Option<TextureUse>; 5] {
+        [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.occlusion_texture,
+            &mut self.emissive_texture,
+        ]
+    }
+
     /// The textures in its typed slots.
     pub fn textures(&self) -> impl Iterator<Item = &TextureUse> {
         [

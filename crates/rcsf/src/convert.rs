@@ -98,6 +98,9 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
 
     asset.map = renamed_map(&asset.map, &asset.scene, &scene);
     (asset.scene, asset.conversion, asset.body) = (scene, Some(conversion), Default::default());
+    if options.to.as_ref().is_some_and(|to| to.table.worn_in.is_some()) {
+        rcsf_formats::second_life::simplify_looks(&mut asset.scene, budget, &mut report)?;
+    }
     if rcsf_formats::holds_no_node_index(&asset.scene) {
         asset.scene.drop_retired();
     }

@@ -3,6 +3,7 @@
 pub(crate) mod anim;
 mod avatar;
 pub(crate) mod llmesh;
+mod looks;
 mod upload;
 
 pub use anim::{
@@ -10,4 +11,5 @@ pub use anim::{
     write_animation,
 };
 pub use avatar::Wearer;
+pub use looks::simplify_looks;
 pub use upload::decode_upload;

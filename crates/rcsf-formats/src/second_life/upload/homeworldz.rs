@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::gltf::{Scene, names};
 use super::joints::Overridden;
 use super::{REFUSED, Rule};
+use crate::second_life::looks::EXTENSIONS;
 
 const OVER_LIMIT: Rule = (
     Code::error("homeworldz-limit"),
@@ -25,14 +26,6 @@ const MOST_TEXTURES: usize = 16;
 const MOST_MATERIAL_VERTICES: usize = 65_535;
 /// The server's own test of a morph weight for zero.
 const NO_WEIGHT: f32 = 1e-6;
-/// The extensions that a file may use.
-const EXTENSIONS: [&str; 5] = [
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_specular",
-    "KHR_materials_unlit",
-    "KHR_texture_transform",
-];
 
 /// One for each of the skin's slots. Joints have glTF's axes, so an inverse bind is turned on both sides.
 pub(super) fn joints(scene: &Scene<'_>, skin: &Skin, to_viewer: DAffine3) -> Vec<WornJoint> {

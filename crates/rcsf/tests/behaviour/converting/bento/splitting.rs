@@ -88,3 +88,60 @@ fn a_face_is_split_at_the_vertex_limit() {
         avatar.worn.meshes[0].faces.iter().map(|face| face.vertices.positions.len()).collect();
     assert_eq!(counts, [65_523, 477]);
 }
+
+#[test]
+fn a_face_keeps_the_coordinates_and_the_colour_that_it_shows_and_no_other_extension() {
+    let mut scene = stock_scene(weighting(30));
+    let mut webp = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(2, 2, [200, 0, 0].into())
+        .write_to(&mut webp, image::ImageFormat::WebP)
+        .unwrap();
+    let data =
+        rcsf_scene::ImageData::Encoded { mime_type: "image/webp".into(), bytes: Arc::new(webp.into_inner()) };
+    scene.images.push(rcsf_scene::Image { name: "skin".into(), data, extra: Default::default() });
+    scene.textures.push(rcsf_scene::Texture { image: Some(rcsf_scene::ImageId(0)), ..Default::default() });
+    let placed = serde_json::json!({ "KHR_texture_transform": { "offset": [0.25, 0.0] } });
+    let old = serde_json::json!({ "KHR_materials_pbrSpecularGlossiness": { "diffuseTexture": { "index": 0, "texCoord": 1, "extensions": placed } } });
+    scene.materials.push(Material {
+        extra: [("extensions".to_owned(), old)].into_iter().collect(),
+        ..Material::default()
+    });
+    let face = &mut scene.meshes[0].primitives[0];
+    face.material = Some(MaterialId(0));
+    Arc::make_mut(&mut face.vertices).uvs = [0.1, 0.5, 0.9].map(|u| vec![glam::Vec2::splat(u); 90]).to_vec();
+
+    for (standard, file) in UPLOADS {
+        let result = try_convert(&loaded(&scene), &to(standard)).unwrap();
+        let files = result.encode(file, &Budget::default()).unwrap().files;
+        assert!(files.iter().any(|file| file.bytes.windows(4).any(|bytes| bytes == b"\x89PNG")), "{file}");
+        let Saved { scene, report } = Saved::of(&result);
+        assert_eq!(scene.meshes[0].primitives[0].vertices.uvs, [vec![glam::vec2(0.75, 0.5); 90]]);
+        assert_eq!(scene.materials[0].base_color_texture, Some(rcsf_scene::TextureId(0).into()));
+        assert!(scene.materials[0].extra.is_empty() && report.has("looks-not-worn"));
+    }
+    let plain = loaded(&scene).encode("a.dae", &Budget::default()).unwrap();
+    assert_eq!(plain.files.len(), 2, "any other format gets the texture too");
+}
+
+#[test]
+fn only_a_file_that_the_gate_agrees_with_is_written() {
+    let budget = Budget::default();
+    let refusal = |asset: &Asset, change: fn(&mut rcsf::EncodeOptions)| {
+        let mut options = rcsf::EncodeOptions::default();
+        change(&mut options);
+        try_convert(asset, &to("bento"))
+            .unwrap()
+            .encode_with("a.dae", &options, &budget)
+            .map(|output| output.outcome)
+    };
+    let (body, lump) = (lopsided().build().load(), loaded(&stock_scene(weighting(1))));
+    assert_eq!(refusal(&body, |_| {}).unwrap(), Some(rcsf::Outcome::Agrees));
+    let error =
+        refusal(&body, |options| (options.unit, options.keep_unproven) = (Some(0.01), true)).unwrap_err();
+    assert!(error.kind() == rcsf::ErrorKind::GateDisagrees && !error.faults().is_empty(), "{error}");
+    assert_eq!(refusal(&lump, |_| {}).unwrap_err().kind(), rcsf::ErrorKind::GateUnproven);
+    assert_eq!(
+        refusal(&lump, |options| options.keep_unproven = true).unwrap(),
+        Some(rcsf::Outcome::Unproven)
+    );
+}
