@@ -107,6 +107,17 @@ impl Panel<'_> {
         }
     }
 
+    /// Writes in the smallest letters, level with a pixel. `along` is the share of the text that lies to the left of that.
+    pub fn caption(&mut self, text: &str, pixel: Vec2, along: f32) {
+        let glyphs = fit(text, f32::INFINITY);
+        let corner = pixel - Vec2::new(along * width(&glyphs), GLYPH_SIZE / 2.0);
+        // A panel that is one line high has dots of one pixel.
+        let top = (self.rows.start + (corner.y - PLATE_MARGIN) as u32).min(self.rows.end);
+        let rows = top..(top + (GLYPH_SIZE + 2.0 * PLATE_MARGIN) as u32).min(self.rows.end);
+        let mut line = Panel { picture: self.picture, columns: self.columns.clone(), rows };
+        line.write(&glyphs, corner.with_y(PLATE_MARGIN), NAME_INK);
+    }
+
     /// In pixels.
     fn dot(&self) -> f32 {
         (self.rows.len() as f32 / PIXELS_PER_DOT).max(1.0)
@@ -127,7 +138,7 @@ impl Panel<'_> {
         }
     }
 
-    fn tint(&mut self, x: u32, y: u32, color: Vec3A, opacity: f32) {
+    pub fn tint(&mut self, x: u32, y: u32, color: Vec3A, opacity: f32) {
         let pixel = &mut self.picture.get_pixel_mut(x, y).0;
         *pixel = color::srgb(color::linear(*pixel).lerp(color, opacity));
     }

@@ -6,6 +6,7 @@ mod animation;
 mod bounds;
 mod camera;
 mod canvas;
+mod chart;
 mod close_up;
 mod color;
 mod figure;
@@ -29,6 +30,7 @@ mod texture;
 mod tracking;
 
 pub use animation::animation;
+pub use chart::Chart;
 pub use portrait::portrait;
 pub use settings::{Settings, Subject};
 pub use sheet::contact_sheet;

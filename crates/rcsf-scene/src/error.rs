@@ -20,6 +20,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The work needs a humanoid, and none was found.
     NoHumanoid,
+    /// A bare mesh may be a humanoid, but its joints cannot be placed without markers.
+    NeedsMarkers,
     /// The character lacks joints that a standard demands.
     MissingJoints,
     /// The work needs a clip, and none was found.

@@ -36,6 +36,7 @@ mod map_file;
 mod positions;
 mod preview;
 mod retarget;
+mod rig;
 mod save;
 mod skeleton_bone;
 mod standard;
@@ -71,6 +72,7 @@ pub use rcsf_scene::{
 };
 pub use rcsf_skeleton::{Joint, NotAJoint, Side};
 pub use retarget::{ClipReport, RetargetOptions, retarget};
+pub use rig::{Markers, RigOptions, propose_markers, rig};
 pub use save::{Output, SaveOptions};
 pub use skeleton_bone::BoneOptions;
 pub use standard::Standard;

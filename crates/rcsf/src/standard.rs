@@ -18,7 +18,7 @@ pub struct Standard {
 }
 
 impl Standard {
-    fn new(table: rcsf_skeleton::Standard) -> Self {
+    pub(crate) fn new(table: rcsf_skeleton::Standard) -> Self {
         Self { table: Arc::new(table), report: Report::default(), inputs: Vec::new() }
     }
 

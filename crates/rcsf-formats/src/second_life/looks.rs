@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Affine2;
-use rcsf_scene::{Asset, Budget, Code, Extra, ImageData, NodeKind, Report, Result, TextureId};
+use rcsf_scene::{Asset, Budget, Code, Extra, ImageData, ImageId, NodeKind, Report, Result, TextureId};
 
 use crate::export::mapping;
 use crate::job::{Note, Notes};
@@ -27,7 +27,7 @@ pub fn simplify_looks(asset: &mut Asset, budget: &Budget, report: &mut Report) -
     let mut notes = Notes::default();
     asset.materials = asset.materials_with_diffuse().into_owned();
     for texture in (0..asset.textures.len()).map(TextureId) {
-        let is_missing = |image| matches!(asset.images[image].data, ImageData::Missing { .. });
+        let is_missing = |image: ImageId| matches!(asset.images[image].data, ImageData::Missing { .. });
         if !asset.textures[texture].image.is_some_and(is_missing)
             && let Some(Portable { image, mime_type, bytes }) =
                 Portable::of(asset, texture, budget, &mut notes)?

@@ -19,6 +19,13 @@ pub struct Fit {
     pub hand_tips: [DVec3; 2],
 }
 
+/// Whether a joint is one of a chain. A user may also pin a twist joint or one of the face, which gets no flesh.
+fn is_in_line(joint: Joint) -> bool {
+    let is_of_face =
+        std::iter::successors(joint.part().parent(), |part| part.parent()).any(|part| part == Part::Head);
+    joint.twist().is_none() && !is_of_face
+}
+
 /// A joint that moves flesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bone {
@@ -47,10 +54,12 @@ impl Fit {
         joints
     }
 
-    /// Every joint but the tips, each after its parent.
+    /// The joints that move flesh, each after its parent.
     pub fn bones(&self) -> Vec<Bone> {
         let mut joints = self.in_order();
-        joints.retain(|joint| !matches!(joint.part(), Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip)));
+        joints.retain(|&joint| {
+            is_in_line(joint) && !matches!(joint.part(), Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip))
+        });
         let bone = |&joint: &Joint| Bone {
             joint,
             parent: joints.iter().position(|&other| Some(other) == self.parent(joint)),
@@ -68,8 +77,9 @@ impl Fit {
                 *knuckle(Finger::Middle).or(knuckle(Finger::Index)).unwrap_or(&self.hand_tips[side as usize])
             }
             _ => {
-                let goes_on =
-                    |next: &&Joint| next.side() == joint.side() && self.parent(**next) == Some(joint);
+                let goes_on = |next: &&Joint| {
+                    is_in_line(**next) && next.side() == joint.side() && self.parent(**next) == Some(joint)
+                };
                 self.joints[self.joints.keys().find(goes_on).unwrap_or(&joint)]
             }
         }

@@ -30,7 +30,7 @@ use rcsf_skeleton::{Joint, JointKind, Part, Standard};
 
 pub use budget::Lod;
 pub use model::standard_of;
-pub use outcome::{Conversion, Cost, KeptJoint, LostJoint, SurfaceChange};
+pub use outcome::{Conversion, Cost, KeptJoint, LostJoint, SurfaceChange, listed};
 use pairing::Pairing;
 use passengers::Fate;
 use subject::Subject;

@@ -106,7 +106,7 @@ impl Cost {
 }
 
 /// Names for a message.
-pub(super) fn listed(names: &[String]) -> String {
+pub fn listed(names: &[String]) -> String {
     let named: Vec<String> = names.iter().take(NAMED).map(|name| format!("{name:?}")).collect();
     let more =
         names.len().checked_sub(NAMED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));

@@ -38,6 +38,8 @@ pub enum Command {
     Retarget(Retarget),
     /// Write a file in another format, or with --to on another skeleton
     Convert(Convert),
+    /// Give a bare mesh a skeleton and skin weights
+    Rig(crate::rig::Rig),
     /// List every way in which a character breaks the rules of a standard
     Validate(crate::validate::Validate),
     /// List the standards, one's joints, or the mapping between two
@@ -57,6 +59,9 @@ impl Command {
                 (&args.motion[..], [Some(&args.onto), args.onto_map.as_ref()], &args.reading)
             }
             Self::Convert(args) => (from_ref(&args.input), [None, None], &args.reading),
+            Self::Rig(args) => {
+                (from_ref(&args.mesh), [args.like.as_ref(), args.markers.as_ref()], &args.reading)
+            }
             Self::Validate(_) | Self::Standards(_) => return Vec::new(),
             Self::Compare(args) => (from_ref(&args.a), [Some(&args.b), args.b_map.as_ref()], &args.reading),
             Self::Preview(args) => (&args.file[..], [None, None], &args.reading),

@@ -39,6 +39,7 @@ pub fn run(cli: &Cli) -> Result<Done> {
         Command::Inspect(args) => session.inspect(args),
         Command::Retarget(args) => session.retarget(args),
         Command::Convert(args) => session.convert(args),
+        Command::Rig(args) => args.run(&session),
         Command::Validate(args) => args.run(&session),
         Command::Standards(args) => args.run(&session),
         Command::Compare(args) => session.compare(args),
@@ -132,7 +133,7 @@ impl Session {
     }
 
     /// Fails before the work, and not after it, if an asset cannot be written there.
-    fn check_output(&self, path: &Path, encoding: &Encoding) -> Result<()> {
+    pub fn check_output(&self, path: &Path, encoding: &Encoding) -> Result<()> {
         if !encoding.split_clips {
             self.saving.check(path)?;
         }
@@ -170,7 +171,7 @@ impl Session {
         files.iter().flatten().map(|file| self.load(file, &options)).collect()
     }
 
-    fn save_asset(&self, asset: &Asset, path: &Path, encoding: &Encoding) -> Result<Done> {
+    pub fn save_asset(&self, asset: &Asset, path: &Path, encoding: &Encoding) -> Result<Done> {
         let json = json!({ "clips": asset.clip_names(), "conversion": asset.conversion() });
         let done =
             self.save(asset.encode_with(&file_name(path), &encoding.options(), &self.budget)?, path, json)?;

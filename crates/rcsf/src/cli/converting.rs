@@ -49,13 +49,24 @@ impl Converting {
         output: &str,
         session: &Session,
     ) -> Result<Asset> {
+        rcsf::convert(character, &self.options(character, standard, output, session)?, &session.budget)
+    }
+
+    /// What [`Converting::apply`] converts with.
+    pub fn options(
+        &self,
+        character: &Asset,
+        standard: Option<Standard>,
+        output: &str,
+        session: &Session,
+    ) -> Result<ConvertOptions> {
         let mut options = ConvertOptions::default();
         let to = self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose()?;
         options.to = to.or(standard).or_else(|| Standard::implied(output, character));
         (options.lod, options.fallback_core) = (self.lod, self.fallback_core);
         (options.max_joints, options.max_influences) = (self.max_joints, self.max_influences);
         (options.bones, options.vrm) = (self.bones.options(), self.vrm.options(session)?);
-        rcsf::convert(character, &options, &session.budget)
+        Ok(options)
     }
 }
 

@@ -6,6 +6,7 @@ mod compare;
 mod converting;
 mod encoding;
 mod preview;
+mod rig;
 mod skeleton_bone;
 mod standards;
 mod text;

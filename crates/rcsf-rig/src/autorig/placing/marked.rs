@@ -89,10 +89,8 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
 
     let limbs = |side: Side| -> Result<(Arm, Leg)> {
         let named = |pair: &[Option<Marker>; 2], name: &str, near: Option<f64>| {
-            let mirrored = pair[side.opposite() as usize].map(|marker| match marker {
-                Marker::Front(point) => Marker::Front(point.with_x(-point.x)),
-                Marker::At(point) => Marker::At(point.with_x(-point.x)),
-            });
+            let mirrored =
+                pair[side.opposite() as usize].map(|marker| marker.changed(|point| point.with_x(-point.x)));
             in_flesh(view, pair[side as usize].or(mirrored), &format!("{side:?} {name}").to_lowercase(), near)
         };
         let elbow = named(&markers.elbows, "elbow", Some(shoulders.z))?;

@@ -10,13 +10,30 @@ use crate::autorig::Fit;
 /// A chin lies this share of the way down from the head's joint to the neck's.
 pub(super) const CHIN_DROP: f64 = 0.3;
 
-/// A point in body space.
+/// A point of a mesh that has been turned to stand along +Y and face +Z, but not moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Marker {
     /// As seen from the front. It lies in the middle of the flesh there.
     Front(DVec2),
     /// Exactly here.
     At(DVec3),
+}
+
+impl Marker {
+    /// Where it is as seen from the front.
+    pub fn front(self) -> DVec2 {
+        match self {
+            Self::Front(point) => point,
+            Self::At(point) => point.truncate(),
+        }
+    }
+
+    pub(super) fn changed(self, change: impl Fn(DVec3) -> DVec3) -> Self {
+        match self {
+            Self::Front(point) => Self::Front(change(point.extend(0.0)).truncate()),
+            Self::At(point) => Self::At(change(point)),
+        }
+    }
 }
 
 /// Pairs are by side: left, then right. With none of the eight, the joints are found without help and then pinned.
@@ -37,6 +54,20 @@ pub struct Markers {
 }
 
 impl Markers {
+    pub(super) fn moved(&self, by: DVec3) -> Self {
+        let mut moved = self.clone();
+        let Self { chin, groin, wrists, elbows, knees, pins } = &mut moved;
+        let all = [chin, groin]
+            .into_iter()
+            .chain(wrists)
+            .chain(elbows)
+            .chain(knees)
+            .flatten()
+            .chain(pins.values_mut());
+        all.for_each(|marker| *marker = marker.changed(|point| point + by));
+        moved
+    }
+
     /// Those that give this fit again, or nearly.
     pub(super) fn of(fit: &Fit) -> Self {
         let at = |part: Part| fit.joints[&part.into()];

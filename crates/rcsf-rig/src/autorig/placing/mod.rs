@@ -13,7 +13,7 @@ mod trunk;
 mod walk;
 
 use glam::{DQuat, DVec3, Vec3};
-use rcsf_humanoid::geometry::{arc, best_by};
+use rcsf_humanoid::geometry::best_by;
 use rcsf_scene::{Axis, Budget, Error, ErrorKind, Placement, Result};
 use rcsf_skeleton::Side;
 
@@ -56,15 +56,6 @@ impl Prior {
     }
 }
 
-/// What is known of how a mesh stands. What is not is found.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Bearing {
-    /// Whether +Y is certainly up.
-    pub is_upright: bool,
-    /// The way that it faces, in its own space.
-    pub forward: Option<DVec3>,
-}
-
 /// How a mesh stands, and its joints.
 #[derive(Clone, Debug)]
 pub struct Placed {
@@ -81,11 +72,12 @@ pub struct Placed {
 }
 
 /// The joints of a mesh that stands in an A- or T-pose. Refuses one that is plainly no humanoid.
-pub fn place(soup: &Soup, bearing: Bearing, budget: &Budget) -> Result<Placed> {
+///
+/// With a `heading`, it is taken to stand along +Y, and to face that many degrees about +Y from +Z.
+pub fn place(soup: &Soup, heading: Option<f64>, budget: &Budget) -> Result<Placed> {
     let (cloud, mut first) = (Cloud::of(soup, budget)?, None);
-    let told = bearing.forward.map(|forward| cloud.facing(Axis::Y, arc(forward.with_y(0.0), DVec3::Z)));
-    let tried = if bearing.is_upright || told.is_some() { 1 } else { usize::MAX };
-    for stance in told.into_iter().chain(cloud.stances()).take(tried) {
+    let told = heading.map(|heading| cloud.facing(Axis::Y, heading.to_radians()));
+    for stance in told.into_iter().chain(cloud.stances()).take(if told.is_some() { 1 } else { usize::MAX }) {
         // A body that is upright as it is does not get turned over for a better fit.
         if first
             .as_ref()
@@ -112,21 +104,22 @@ pub fn place(soup: &Soup, bearing: Bearing, budget: &Budget) -> Result<Placed> {
     }
 }
 
-/// How an upright mesh stands, whatever it is, with markers for it. They are a guess unless `fit` is `Ok`.
-pub fn propose(soup: &Soup, forward: Option<DVec3>, budget: &Budget) -> Result<Placed> {
-    let view = View::upright(soup, forward, budget)?;
+/// Markers for a mesh that stands along `up`, whatever it is. They are a guess unless the fit is `Ok`.
+pub fn propose(soup: &Soup, up: Axis, heading: Option<f64>, budget: &Budget) -> Result<Placed> {
+    let view = View::along(soup, up, heading, budget)?;
     Ok(view.placed(view.fit()))
 }
 
-/// The joints of an upright mesh in any pose. The markers are in the body space that [`propose`] gives for `forward`.
+/// The joints of a mesh in any pose.
 pub fn place_by_markers(
     soup: &Soup,
-    forward: Option<DVec3>,
+    up: Axis,
+    heading: f64,
     markers: &Markers,
     budget: &Budget,
 ) -> Result<Placed> {
-    let view = View::upright(soup, forward, budget)?;
-    Ok(view.placed(Ok(marked::fit(&view, markers, budget)?)))
+    let view = View::along(soup, up, Some(heading), budget)?;
+    Ok(view.placed(Ok(marked::fit(&view, &markers.moved(view.stance.to_body.position), budget)?)))
 }
 
 fn could_stand(stance: &Stance) -> bool {
@@ -143,11 +136,11 @@ struct View {
 }
 
 impl View {
-    fn upright(soup: &Soup, forward: Option<DVec3>, budget: &Budget) -> Result<Self> {
+    fn along(soup: &Soup, up: Axis, heading: Option<f64>, budget: &Budget) -> Result<Self> {
         let cloud = Cloud::of(soup, budget)?;
-        let told = || cloud.facing(Axis::Y, arc(forward.unwrap_or(DVec3::Z).with_y(0.0), DVec3::Z));
-        let stance = forward.is_none().then(|| cloud.stances().next()).flatten().unwrap_or_else(told);
-        Self::of(soup, stance, forward.is_some(), budget)
+        let stance =
+            heading.map_or_else(|| cloud.standing(up), |heading| cloud.facing(up, heading.to_radians()));
+        Self::of(soup, stance, heading.is_some(), budget)
     }
 
     /// Turns it about if its feet point backwards, unless the user `has_told` which way it faces.
@@ -183,7 +176,10 @@ impl View {
     }
 
     fn placed(&self, fit: std::result::Result<Fit, Doubt>) -> Placed {
-        let markers = fit.as_ref().map_or_else(|_| marked::guess(self), Markers::of);
+        let markers = fit
+            .as_ref()
+            .map_or_else(|_| marked::guess(self), Markers::of)
+            .moved(-self.stance.to_body.position);
         Placed {
             to_body: self.stance.to_body,
             up: self.stance.up,

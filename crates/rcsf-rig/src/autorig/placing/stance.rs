@@ -1,7 +1,7 @@
 //! The ways in which a mesh may be standing, the likeliest first.
 
 use glam::{DQuat, DVec3, Vec3};
-use rcsf_humanoid::geometry::{arc, best_by};
+use rcsf_humanoid::geometry::best_by;
 use rcsf_scene::{Axis, Budget, Placement, Result};
 
 use crate::autorig::soup::bounds;
@@ -43,18 +43,21 @@ impl<'a> Cloud<'a> {
         Ok(Self { soup, points: shell.cells().map(|cell| shell.middle(cell)).collect(), cell })
     }
 
-    /// For each way up, the most symmetric way to stand.
+    /// One for each way up.
     pub fn stances(&self) -> impl Iterator<Item = Stance> + '_ {
-        UPS.into_iter().filter_map(|up| {
-            let upright = arc(up.vector(), DVec3::Y);
-            let broad = self.broadest(upright);
-            let is_square = (broad.to_degrees() + SQUARE_WITHIN).rem_euclid(90.0) < 2.0 * SQUARE_WITHIN;
-            let headings = [0.0, -90f64.to_radians()].into_iter().chain((!is_square).then_some(broad));
-            // A body is nearly as symmetric from front to back, but is broader than it is deep.
-            let fit =
-                |stance: &Stance| stance.symmetry + 0.2 * (stance.size.x / (stance.size.x + stance.size.z));
-            best_by(headings.map(|heading| self.facing(up, DQuat::from_rotation_y(heading) * upright)), fit)
-        })
+        UPS.into_iter().map(|up| self.standing(up))
+    }
+
+    /// The most symmetric way to stand along an axis.
+    pub fn standing(&self, up: Axis) -> Stance {
+        let broad = -self.broadest(up.turn_to_y());
+        let is_square = (broad.to_degrees() + SQUARE_WITHIN).rem_euclid(90.0) < 2.0 * SQUARE_WITHIN;
+        let others = [90f64.to_radians()].into_iter().chain((!is_square).then_some(broad));
+        // A body is nearly as symmetric from front to back, but is broader than it is deep.
+        let fit = |stance: &Stance| stance.symmetry + 0.2 * (stance.size.x / (stance.size.x + stance.size.z));
+        others
+            .map(|heading| self.facing(up, heading))
+            .fold(self.facing(up, 0.0), |best, next| if fit(&next) > fit(&best) { next } else { best })
     }
 
     /// The turn about +Y, in radians, that lays its longest level extent along X.
@@ -68,8 +71,9 @@ impl<'a> Cloud<'a> {
         (2.0 * spread.y).atan2(spread.x - spread.z) / 2.0
     }
 
-    /// The stance that a turn gives, on the floor and on its midline.
-    pub fn facing(&self, up: Axis, rotation: DQuat) -> Stance {
+    /// On the floor and on its midline, if it faces `heading` radians about +Y from +Z once it is upright.
+    pub fn facing(&self, up: Axis, heading: f64) -> Stance {
+        let rotation = DQuat::from_rotation_y(-heading) * up.turn_to_y();
         let (turn, cell) = (rotation.as_quat(), self.cell);
         let points: Vec<Vec3> = self.points.iter().map(|&point| turn * point).collect();
         let [least, greatest] = bounds(self.soup.corners().flatten().map(|point| turn * point));

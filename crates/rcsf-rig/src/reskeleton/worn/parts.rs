@@ -124,6 +124,14 @@ fn pieces(mesh: &Mesh, slots: &[usize]) -> Vec<(Vec<Primitive>, Joints)> {
     let mut pieces = Vec::new();
     for mut triangles in by_region(triangles(mesh, slots)) {
         triangles.sort_by_key(|triangle| triangle.primitive);
+        for run in triangles.chunk_by_mut(|a, b| a.primitive == b.primitive) {
+            // A face that has to be cut is cut level, and not wherever its triangles' order leads.
+            let positions = &mesh.primitives[run[0].primitive].vertices.positions;
+            if positions.len().min(3 * run.len()) > MOST_FACE_VERTICES {
+                let height = |triangle: &Triangle| positions[triangle.corners[0] as usize].y;
+                run.sort_by(|a, b| height(a).total_cmp(&height(b)));
+            }
+        }
         let of_primitives = triangles.chunk_by(|a, b| a.primitive == b.primitive);
         let faces: Vec<(Primitive, Joints)> =
             of_primitives.flat_map(|run| faces(&mesh.primitives[run[0].primitive], run)).collect();

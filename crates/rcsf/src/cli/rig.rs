@@ -1,0 +1,92 @@
+//! The `rig` command.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rcsf::{Asset, Axis, ErrorKind, LoadOptions, Markers, Result, RigOptions};
+use serde_json::json;
+
+use crate::args::Reading;
+use crate::commands::{Done, Session, file_name};
+use crate::converting::Converting;
+use crate::encoding::Encoding;
+
+#[derive(Args)]
+pub struct Rig {
+    /// A humanoid with no skeleton, or with --like its clothing
+    pub mesh: PathBuf,
+    /// The file to write, in any format that `convert` writes
+    #[arg(short, long, value_name = "OUT", required_unless_present = "save_markers")]
+    output: Option<PathBuf>,
+    /// A rigged body, or `mannequin`, to take the skeleton and the weights from
+    #[arg(long, value_name = "BODY")]
+    pub like: Option<PathBuf>,
+    /// A TOML file that marks the chin, wrists, elbows, knees and groin, or pins any joint
+    #[arg(long, value_name = "FILE")]
+    pub markers: Option<PathBuf>,
+    /// Write markers to correct, and a labelled picture with the same name
+    #[arg(long, value_name = "FILE")]
+    save_markers: Option<PathBuf>,
+    /// The axis that it faces along once upright: x, z, -x or -z [default: as its feet show]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    facing: Option<Axis>,
+    /// Keep only the mesh or OBJ group of this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    #[command(flatten)]
+    converting: Converting,
+    #[command(flatten)]
+    encoding: Encoding,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Rig {
+    pub fn run(&self, session: &Session) -> Result<Done> {
+        self.output.iter().try_for_each(|output| session.check_output(output, &self.encoding))?;
+        let mesh = session.load(&self.mesh, &session.reading(&self.reading)?)?;
+        let mut options = RigOptions::default();
+        options.like =
+            self.like.as_ref().map(|like| session.load(like, &LoadOptions::default())).transpose()?;
+        options.markers =
+            self.markers.as_ref().map(|path| Markers::load(path, &session.budget)).transpose()?;
+        (options.facing, options.only) = (self.facing, self.only.clone());
+        let propose = |path: &Path| {
+            session.save(
+                rcsf::propose_markers(&mesh, &file_name(path), &options, &session.budget)?,
+                path,
+                json!({}),
+            )
+        };
+        let proposed = self.save_markers.as_deref().map(propose).transpose()?.unwrap_or_default();
+        let Some(output) = &self.output else { return Ok(proposed) };
+
+        let mut rigging = options.clone();
+        // A new rig is RCSF's, as the built-in body is, whatever the file that it came from declared.
+        rigging.convert = self.converting.options(&Asset::mannequin(), None, &file_name(output), session)?;
+        match rcsf::rig(&mesh, &rigging, &session.budget) {
+            Err(error) if error.kind() == ErrorKind::NeedsMarkers => {
+                let path = self.save_markers.clone().unwrap_or_else(|| output.with_extension("markers.toml"));
+                // An earlier guess may have been corrected since, so it is never replaced unasked.
+                let verb = match self.save_markers.is_none() && path.exists() {
+                    true => "an earlier guess is",
+                    false => self
+                        .save_markers
+                        .is_none()
+                        .then(|| propose(&path))
+                        .transpose()
+                        .map(|_| "a guess is")?,
+                };
+                let (markers, picture) = (path.display(), path.with_extension("png"));
+                Err(error.with_remedy(format!(
+                    "Mark them: {verb} in {markers}; correct it by {}, and add --markers {markers}",
+                    picture.display()
+                )))
+            }
+            rigged => {
+                let done = session.save_asset(&rigged?, output, &self.encoding)?;
+                Ok(Done { text: proposed.text + &done.text, ..done })
+            }
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! Gives a bare mesh a skeleton and skin weights.
+
+mod markers;
+
+use std::borrow::Cow;
+
+use glam::{DQuat, DVec3};
+use rcsf_rig::autorig::{self, Fit, Lie, Placed, Reference, Rigging, Soup};
+use rcsf_scene::{Axis, Budget, Code, Error, ErrorKind, FindingKind, MeshId, Placement, Report, Result};
+use rcsf_skeleton::{Finger, Joint, Part, Segment, Side};
+
+use crate::{Asset, ConvertOptions, Standard, ValidateOptions};
+pub use markers::{Markers, propose_markers};
+
+const TURNED_UPRIGHT: Code = Code::changed("turned-upright");
+const FRONT_ASSUMED: Code = Code::assumed("front-assumed");
+const FEW_FINGERS: Code = Code::assumed("fingers-found");
+const MESHES_LEFT_OUT: Code = Code::lost("meshes-left-out");
+const DRESSED: Code = Code::assumed("taken-for-clothing");
+const POOR_LIKENESS: Code = Code::warning("unlike-the-reference");
+
+/// With less of its surface matched than this, a mesh owes its weights more to diffusion than to its reference.
+const LEAST_MATCHED: f32 = 0.4;
+
+/// How to rig.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RigOptions {
+    /// A rigged body to take the skeleton and the weights from. A mesh that lies on it is rigged as its clothing.
+    pub like: Option<Asset>,
+    /// Where the joints are, for a body that is in no A- or T-pose.
+    pub markers: Option<Markers>,
+    /// The axis that the mesh faces along. By default its feet show that.
+    pub facing: Option<Axis>,
+    /// The names of the only meshes, or OBJ groups, to keep. Empty means all.
+    pub only: Vec<String>,
+    /// What is done once it is rigged. With no standard, a body gets RCSF's skeleton and clothing keeps its wearer's.
+    pub convert: ConvertOptions,
+}
+
+/// The mesh with a skeleton and weights. Its vertices keep their order, and its materials stay.
+///
+/// A body whose joints cannot be found with confidence is refused with [`ErrorKind::NeedsMarkers`]: see [`propose_markers`].
+///
+/// ```
+/// use rcsf::{Asset, Budget, LoadOptions, NoSideFiles, RigOptions};
+///
+/// # fn main() -> rcsf::Result<()> {
+/// let (cube, budget) = (b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4", Budget::default());
+/// let mesh = rcsf::load_bytes("wedge.obj", cube, &NoSideFiles, &LoadOptions::default(), &budget)?;
+/// let refusal = rcsf::rig(&mesh, &RigOptions::default(), &budget).unwrap_err();
+/// assert_eq!(refusal.kind(), rcsf::ErrorKind::NoHumanoid);
+/// # Ok(())
+/// # }
+/// ```
+pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset> {
+    let steps = || {
+        let mut report = Report::default();
+        let bare = chosen_meshes(mesh, options, &mut report)?;
+        let soup = Soup::of(&bare, budget)?;
+        let (rigging, up) = rigging(&soup, options, budget, &mut report)?;
+        let (scene, joints) =
+            rigging.attach(&bare, &soup, up.map_or(DQuat::IDENTITY, Axis::turn_to_y), budget, &mut report)?;
+
+        let mut rigged = Asset {
+            report: mesh.report.clone(),
+            inputs: mesh.inputs.clone(),
+            ..Asset::new(&mesh.name, mesh.format, scene)
+        };
+        rigged.map.joints =
+            joints.into_iter().map(|(joint, node)| (joint, Some(format!("#{}", node.0)))).collect();
+        rigged.report.absorb(report, &mesh.name);
+        rigged.inputs.extend(options.like.iter().flat_map(|like| like.inputs.clone()));
+        rigged.inputs.extend(options.markers.iter().flat_map(|markers| markers.path.clone()));
+        let mut convert = options.convert.clone();
+        if convert.to.is_none() {
+            convert.to = if up.is_some() {
+                Some(Standard::named("rcsf")?)
+            } else {
+                bento_of(options.like.as_ref(), budget)?
+            };
+        }
+        validated(crate::convert(&rigged, &convert, budget)?, convert.to, budget)
+    };
+    steps().map_err(|error| error.in_file(&mesh.name))
+}
+
+/// The standard of a reference that is Bento, whose clothes need its overrides and the gate.
+fn bento_of(like: Option<&Asset>, budget: &Budget) -> Result<Option<Standard>> {
+    let Some(body) = like else { return Ok(None) };
+    Ok(rcsf_rig::standard_of_body(&body.scene, &body.name, budget)?.map(Standard::new))
+}
+
+fn chosen_meshes<'a>(
+    mesh: &'a Asset,
+    options: &RigOptions,
+    report: &mut Report,
+) -> Result<Cow<'a, rcsf_scene::Asset>> {
+    let scene = &mesh.scene;
+    if scene.node_ids().any(|node| scene.is_skinned(node)) {
+        return Err(Error::new(ErrorKind::InvalidOption, "it is rigged already")
+            .with_remedy("Use `rcsf convert --to` for another skeleton, or export it without its skin"));
+    } else if options.only.is_empty() {
+        return Ok(Cow::Borrowed(scene));
+    }
+    let answers = |node: &rcsf_scene::Node, name: &String| {
+        node.mesh.is_some_and(|mesh| [&node.name, &scene.meshes[mesh].name].contains(&name))
+    };
+    if let Some(missing) =
+        options.only.iter().find(|name| !scene.nodes.iter().any(|node| answers(node, name)))
+    {
+        let known: Vec<String> = scene
+            .node_ids()
+            .filter(|&node| scene.nodes[node].mesh.is_some())
+            .map(|node| scene.node_label(node))
+            .collect();
+        return Err(Error::new(ErrorKind::InvalidOption, format!("no mesh is named {missing:?}"))
+            .with_remedy(format!("Choose from {}", rcsf_rig::listed(&known))));
+    }
+    let (mut kept, mut dropped) = (rcsf_scene::Asset { meshes: Vec::new(), ..scene.clone() }, Vec::new());
+    for (id, node) in scene.node_ids().zip(&mut kept.nodes) {
+        let is_kept = options.only.iter().any(|name| answers(node, name));
+        let Some(mesh) = node.mesh.take() else { continue };
+        if is_kept {
+            node.mesh = Some(MeshId(kept.meshes.len()));
+            kept.meshes.push(scene.meshes[mesh].clone());
+        } else {
+            node.morph_weights.clear();
+            dropped.push(id);
+        }
+    }
+    kept.clips.iter_mut().for_each(|clip| {
+        clip.tracks
+            .retain(|track| track.target.node().is_none_or(|node| dropped.binary_search(&node).is_err()))
+    });
+    kept.clips.retain(|clip| !clip.tracks.is_empty());
+    if !dropped.is_empty() {
+        report.add(MESHES_LEFT_OUT, format!("{} other meshes are left out, as asked", dropped.len()));
+    }
+    let mut edit = rcsf_scene::Edit::new(kept)?;
+    dropped.into_iter().for_each(|node| edit.retire(node, None));
+    Ok(Cow::Owned(edit.apply(&Budget::default())?))
+}
+
+/// The skeleton and the weights, and for a body the axis that it stands along. Clothing has none.
+fn rigging(
+    soup: &Soup,
+    options: &RigOptions,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<(Rigging, Option<Axis>)> {
+    let body = options.like.as_ref().map(|like| like.rig(budget)).transpose()?;
+    let reference =
+        body.map(|body| Reference::of(body, budget).map_err(|error| error.in_file(body.name))).transpose()?;
+    let like = body.zip(reference.as_ref());
+    let lie =
+        like.filter(|_| options.markers.is_none()).map(|like| like.1.lie_of(soup, budget)).transpose()?;
+    let found =
+        if lie == Some(Lie::On) { Ok(None) } else { skeleton(soup, options, budget, report).map(Some) };
+    let is_no_body = |error: &Error| matches!(error.kind(), ErrorKind::NoHumanoid | ErrorKind::NeedsMarkers);
+    let found = match found {
+        Err(error) if is_no_body(&error) && lie == Some(Lie::Around) => None,
+        Err(error) if error.kind() == ErrorKind::NoHumanoid && lie.is_some() => {
+            return Err(error.with_remedy(
+                "If it is clothing, it must lie on the body as that rests: check its place, --unit and --up",
+            ));
+        }
+        found => found?,
+    };
+
+    let (rigging, up, matched) = match (found, like) {
+        (Some((placed, fit, standing)), None) => (
+            Rigging::of_fit(&fit, autorig::weigh(&standing, &fit.bones(), budget)?, placed.to_body),
+            Some(placed.up),
+            1.0,
+        ),
+        (Some((placed, fit, standing)), Some((body, reference))) => {
+            let likeness = reference.transfer(&standing, &fit, budget)?;
+            let matched = likeness.matched;
+            (Rigging::like(body, likeness, placed.to_body), Some(placed.up), matched)
+        }
+        (None, Some((body, reference))) => {
+            report.add(
+                DRESSED,
+                format!("it lies on {}, so it is rigged as clothing, on that body's joints", body.name),
+            );
+            let likeness = reference.dress(soup, budget)?;
+            (Rigging::like(body, likeness, Placement::IDENTITY), None, 1.0)
+        }
+        (None, None) => unreachable!("only a reference makes clothing"),
+    };
+    if matched < LEAST_MATCHED {
+        report.add(POOR_LIKENESS, format!("only {:.0}% of it lies near the reference once that is fitted; it may bend better without one", 100.0 * matched));
+    }
+    Ok((rigging, up))
+}
+
+/// How a body stands, its joints with the fingers, and its surface in their space.
+fn skeleton(
+    soup: &Soup,
+    options: &RigOptions,
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<(Placed, Fit, Soup)> {
+    let placed = match &options.markers {
+        Some(markers) => markers.place(soup, heading(options)?, budget)?,
+        None => autorig::place(soup, heading(options)?, budget)?,
+    };
+    let mut fit = placed.fit.clone().map_err(|doubt| {
+        Error::new(ErrorKind::NeedsMarkers, format!("its joints cannot be placed with confidence: {doubt}"))
+            .with_remedy("Mark them: --save-markers writes a guess to correct, and --markers takes it")
+    })?;
+    if placed.up != Axis::Y {
+        report.add(TURNED_UPRIGHT, format!("it stood along {}, and is turned upright", placed.up));
+    }
+    if !placed.front_is_sure {
+        let forward = Axis::nearest(placed.to_body.rotation.conjugate() * DVec3::Z);
+        report.add(
+            FRONT_ASSUMED,
+            format!(
+                "its feet do not show its front, so it is taken to face {forward}; --facing corrects this"
+            ),
+        );
+    }
+    let mut standing = soup.clone();
+    standing.place(placed.to_body);
+    let pinned: Vec<Joint> = options.markers.iter().flat_map(Markers::pinned).collect();
+    autorig::find_fingers(&standing, &mut fit, &pinned, budget)?;
+    let digits = |side| {
+        Finger::ALL
+            .iter()
+            .filter(|&&finger| fit.joints.contains_key(&Part::finger(side, finger, Segment::Proximal).into()))
+            .count()
+    };
+    if let [left, right] = Side::BOTH.map(digits)
+        && left.min(right) < Finger::ALL.len()
+    {
+        report.add(
+            FEW_FINGERS,
+            format!(
+                "its left hand shows {left} digits and its right {right}; pins in a markers file add others"
+            ),
+        );
+    }
+    Ok((placed, fit, standing))
+}
+
+/// Degrees about +Y from facing +Z, where the user says.
+fn heading(options: &RigOptions) -> Result<Option<f64>> {
+    match options.facing.map(Axis::vector) {
+        Some(forward) if forward.y != 0.0 => {
+            Err(Error::new(ErrorKind::InvalidOption, "a standing body cannot face up or down")
+                .with_remedy("Stand it up with --up, and give x, z, -x or -z"))
+        }
+        forward => Ok(forward.map(|forward| forward.x.atan2(forward.z).to_degrees())),
+    }
+}
+
+/// Refuses a result that breaks its standard's rules. Bento's gate comes when it is written.
+fn validated(mut result: Asset, standard: Option<Standard>, budget: &Budget) -> Result<Asset> {
+    let Some(standard) = standard.filter(|standard| standard.table.worn_in.is_none()) else {
+        return Ok(result);
+    };
+    let cause = format!("the rig that was found breaks the rules of {}", standard.name());
+    let options = ValidateOptions { profile: Some(standard.into()), ..ValidateOptions::default() };
+    let (found, mut faults) = (crate::validate(&result, &options, budget)?, Report::default());
+    found.findings.iter().for_each(|violation| violation.add_to(&mut faults));
+    if found.valid {
+        result.report.absorb(faults, &result.name.clone());
+        return Ok(result);
+    }
+    faults.retain(|fault| fault.kind == FindingKind::Error);
+    let error = Error::new(ErrorKind::MissingJoints, cause).with_faults(faults.findings().to_vec());
+    Err(error.with_remedy("Correct its joints with --save-markers and --markers"))
+}
