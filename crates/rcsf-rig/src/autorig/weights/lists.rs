@@ -6,7 +6,7 @@ use rcsf_scene::{Budget, Result};
 
 /// Looks at the budget once in so many steps of a loop.
 pub fn pace(budget: &Budget, stage: &str, done: usize, total: usize) -> Result<()> {
-    const STRIDE: usize = 512;
+    const STRIDE: usize = 128;
     if done.is_multiple_of(STRIDE) { budget.checkpoint(stage, done, total) } else { Ok(()) }
 }
 

@@ -23,8 +23,7 @@ const COTANGENTS: [f32; 2] = [0.02, 50.0];
 
 /// One point, or a patch of them.
 pub struct Node {
-    /// The point at its middle.
-    pub point: usize,
+    /// Of the point at its middle.
     pub position: Vec3,
     pub normal: Vec3,
     pub area: f32,
@@ -68,7 +67,7 @@ impl Proxy {
         let bare = |node: usize| {
             let ((point, _), is_patch) = (middles[node], members[node].len() > 1);
             let (position, normal) = (surface.points[point], surface.normal(point));
-            Node { point, position, normal, area: 0.0, rim: 0.0, span: 0.0, edges: Vec::new(), is_patch }
+            Node { position, normal, area: 0.0, rim: 0.0, span: 0.0, edges: Vec::new(), is_patch }
         };
         let mut nodes = paced(budget, STAGE, count, bare)?;
         for (point, &own) in node_of.iter().enumerate() {

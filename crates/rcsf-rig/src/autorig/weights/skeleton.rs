@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Quat, Vec3, vec2};
 use rcsf_humanoid::geometry::quantile;
 use rcsf_scene::{Error, ErrorKind, Result};
 use rcsf_skeleton::{Finger, Part, Side};
@@ -23,6 +23,8 @@ const JAW_SLOPE: f32 = 0.6;
 const JAW_LENGTH: f32 = 0.07;
 /// How many times its distance counts for skin that stands out from the neck: that is a chin or a collar.
 const PAST_THE_NECK: f32 = 3.5;
+/// The same for what hangs below the hips, so that wide shorts and skirts go with the legs.
+const BELOW_THE_CROTCH: f32 = 2.5;
 /// A finger takes nothing farther off than this many of its hand's girths.
 const FINGER_REACH: f32 = 3.0;
 
@@ -38,7 +40,7 @@ fn habit(part: Part) -> [f32; 3] {
         Part::UpperLeg(_) => [0.8, 0.15, 0.5],
 
         Part::Hand(_) => [1.0, 0.1, 0.35],
-        Part::Foot(_) | Part::Toes(_) => [1.0, 0.0, 0.4],
+        Part::Foot(_) => [1.0, -0.2, 0.4],
         _ => [1.0, 0.0, 0.5],
     }
 }
@@ -98,19 +100,21 @@ impl Rod {
 
     /// How far a place is from being its flesh, were nothing in the way.
     pub fn remoteness(&self, point: Vec3) -> f32 {
-        let [sure, lead, _] = habit(self.part);
-        let along = (point - self.start).dot(self.direction);
-        let out = (point - self.start - self.direction * along).length();
-        let jaw = JAW_SLOPE * (point - self.start).dot(self.face).clamp(0.0, JAW_LENGTH);
-        let is_neck = self.part == Part::Neck;
-        let past_end = along - self.length + if is_neck { jaw } else { 0.0 };
-        let beyond = ((lead * self.girth).min(self.length / 2.0) - along - if is_neck { 0.0 } else { jaw })
-            .max(past_end)
-            .max(0.0);
+        let ([sure, lead, _], offset) = (habit(self.part), point - self.start);
+        let along = offset.dot(self.direction);
+        let out = (offset - self.direction * along).length();
         let within = out.min(sure * self.girth);
-        let out =
-            (1.0 - GIRTH_DISCOUNT) * within + (out - within) * if is_neck { PAST_THE_NECK } else { 1.0 };
-        (out * out + beyond * beyond).sqrt()
+        // How far it lies before the flesh, after it and outside it.
+        let (mut before, mut after, mut outside) =
+            ((lead * self.girth).min(self.length / 2.0) - along, along - self.length, out - within);
+        let jaw = JAW_SLOPE * offset.dot(self.face).clamp(0.0, JAW_LENGTH);
+        match self.part {
+            Part::Head => before -= jaw,
+            Part::Neck => (after, outside) = (after + jaw, outside * PAST_THE_NECK),
+            Part::Hips => before *= BELOW_THE_CROTCH,
+            _ => {}
+        }
+        vec2((1.0 - GIRTH_DISCOUNT) * within + outside, before.max(after).max(0.0)).length()
     }
 
     /// How far a blend spreads over its flesh, in distances from skin to bone.

@@ -14,6 +14,9 @@ const LEAST_SHARE: f32 = 0.3;
 /// The same for one that borders flesh which it should not.
 const LESSER: f32 = 0.9;
 
+/// A limb, or one bone of it.
+type Owner = (Limb, Option<usize>);
+
 /// Connected nodes of one owner.
 #[derive(Clone, Copy, Default)]
 struct Region {
@@ -34,7 +37,7 @@ pub fn strays(
 ) -> Result<Vec<bool>> {
     const STAGE: &str = "checking each bone's flesh";
     // Regions of whole limbs, then with each finger by itself, then of single bones.
-    let owners: [fn(Limb, usize) -> (Limb, Option<usize>); 3] =
+    let owners: [fn(Limb, usize) -> Owner; 3] =
         [|limb, _| (limb.whole(), None), |limb, _| (limb, None), |limb, bone| (limb, Some(bone))];
     let mut is_stray = vec![false; claims.len()];
     for owner in owners {

@@ -64,14 +64,17 @@ impl Tree {
     pub fn crossings(&self, from: Vec3, direction: Vec3, length: f32) -> Vec<Spot> {
         /// Crossings this near each other are one, through an edge.
         const SAME: f32 = 1e-5;
+        /// No body has as many layers, and a heap of triangles is not searched further.
+        const MOST: usize = 32;
         let (start, mut found) = (Vec3A::from(from), Vec::new());
         let pace = Vec3A::from(direction).recip().clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
         let entry = |[least, greatest]: [Vec3A; 2]| {
             let (a, b) = ((least - start) * pace, (greatest - start) * pace);
+            // The nearer box first, and any that is met under 1.
             let is_met = a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(length);
-            if is_met { 0.0 } else { f32::INFINITY }
+            if is_met { a.min(b).max_element().clamp(0.0, 1.0) / 2.0 } else { f32::INFINITY }
         };
-        self.search([1, 0, self.triangles.len()], &mut 1.0, &entry, &mut |triangle, [a, b, c], _| {
+        self.search([1, 0, self.triangles.len()], &mut 1.0, &entry, &mut |triangle, [a, b, c], best| {
             let (first, second, offset) = (b - a, c - a, from - a);
             let (across, up) = (direction.cross(second), offset.cross(first));
             let volume = first.dot(across);
@@ -80,6 +83,9 @@ impl Tree {
             let shares = [1.0 - u - v, u, v];
             if shares.iter().all(|&share| share >= -OVERLAP) && (0.0..=length).contains(&distance) {
                 found.push(Spot { triangle, shares, distance, is_exit: volume < 0.0 });
+            }
+            if found.len() >= MOST {
+                *best = 0.0;
             }
         });
         found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
