@@ -23,7 +23,7 @@ const GAP_DOUBT: f32 = 2.0;
 /// Layers this far apart no longer move together. Of the skeleton's size.
 const LAYER_GAP: f32 = 0.025;
 /// How many times more firmly a layer holds to one that it touches than to its bones.
-const LAYER_HOLD: f32 = 4.0;
+const LAYER_HOLD: f32 = 30.0;
 /// Pieces this near touch. Of the skeleton's size.
 const TOUCH: f32 = 0.01;
 /// A node holds to its bones at most this many times as firmly as to its neighbours, or a coarse mesh would crease.
@@ -124,7 +124,8 @@ impl Flesh {
         let is_layer = move |node: usize| self.kind(node) == Kind::Supple && !self.is_stray[node];
         let beneath = claim.beneath.filter(|spot| spot.distance < LAYER_GAP && is_layer(node));
         beneath.into_iter().flat_map(move |spot| {
-            let strength = LAYER_HOLD * self.hold(node) * (1.0 - spot.distance / LAYER_GAP);
+            // It falls off steeply, so that a lining cannot come through and a loose coat is still free.
+            let strength = LAYER_HOLD * self.hold(node) * (1.0 - spot.distance / LAYER_GAP).powi(4);
             let is_tied = move |&(other, share): &(usize, f32)| {
                 let is_akin = self.skeleton.are_near(claim.bone(), self.claims[other].bone());
                 other != node && share > 0.0 && is_layer(other) && is_akin
