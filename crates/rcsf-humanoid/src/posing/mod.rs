@@ -19,6 +19,7 @@ use crate::search::{Body, LimbKind};
 use crate::survey::Survey;
 use figure::Figure;
 use stance::Stance;
+use straighten::Footing;
 
 const POSE_FROM_MOTION: Code = Code::assumed("t-pose-from-motion");
 const POSE_UNSURE: Code = Code::warning("t-pose-unsure");
@@ -132,8 +133,12 @@ pub fn pose(
             Figure::new(&subject, &tree, hierarchy, &survey.rest, rest.to_body)
         }
     };
-    let inferred = authored.is_none() && !survey.frames.is_empty();
-    let t_pose = straighten::t_pose(&subject, modelled.clone(), inferred, up, report);
+    let footing = match authored {
+        Some((_, stance)) if stance.is_in_mid_step() => Footing::InMidStep,
+        None if !survey.frames.is_empty() => Footing::Unknown,
+        _ => Footing::Flat,
+    };
+    let t_pose = straighten::t_pose(&subject, modelled.clone(), footing, up, report);
     if survey.asset.space.up.is_some() && up != Axis::Y {
         report.add(
             NOT_UPRIGHT,

@@ -43,6 +43,11 @@ impl Stance {
         self.stoop < FOLDED
     }
 
+    /// Whether its limbs differ as those of a stride do.
+    pub fn is_in_mid_step(&self) -> bool {
+        self.asymmetry > MOST_ASYMMETRY
+    }
+
     pub fn is_standing(&self) -> bool {
         self.disorder() < 1.0
     }

@@ -33,16 +33,27 @@ const STRAY_MARKER: f64 = 80.0;
 /// A foot or palm narrower than this share of its length shows no direction.
 const LEAST_SPAN: f64 = 0.1;
 
-/// `inferred` says that the figure's feet are not known to be flat.
+/// What is known of a figure's feet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Footing {
+    /// It stands on them.
+    Flat,
+    /// Only its clips can show how they stand.
+    Unknown,
+    /// It was modelled so, and its bent legs and tilted feet are a pose and no anatomy.
+    InMidStep,
+}
+
 pub(super) fn t_pose<'a>(
     subject: &Subject<'_>,
     figure: Figure<'a>,
-    inferred: bool,
+    footing: Footing,
     up: Axis,
     report: &mut Report,
 ) -> Figure<'a> {
     let mut poser = Poser { subject, figure };
-    let on_its_toes = Side::BOTH.iter().all(|&side| poser.stands_on_its_toes(side));
+    let on_its_toes =
+        footing != Footing::InMidStep && Side::BOTH.iter().all(|&side| poser.stands_on_its_toes(side));
     if on_its_toes {
         report.add(
             LEGS_KEPT_BENT,
@@ -53,7 +64,7 @@ pub(super) fn t_pose<'a>(
         poser.limb(LimbKind::Arm, side);
         poser.hand(side);
         if !on_its_toes {
-            poser.leg(side, inferred, up);
+            poser.leg(side, footing, up);
         }
     }
     poser.figure
@@ -210,7 +221,7 @@ impl Poser<'_, '_> {
     }
 
     /// Straightens the leg, keeps the foot flat, and points it forward.
-    fn leg(&mut self, side: Side, inferred: bool, up: Axis) {
+    fn leg(&mut self, side: Side, footing: Footing, up: Axis) {
         let (survey, leg) = (self.subject.survey, *self.subject.limb(LimbKind::Leg, side));
         let [_, knee, ankle] = leg.points(&self.figure.world);
         let splayed = !survey.has_flesh && degrees_between(ankle - knee, DVec3::NEG_Y) > SPLAYED_LEG;
@@ -219,7 +230,13 @@ impl Poser<'_, '_> {
         let Some((foot, flat)) = foot else { return };
 
         let toes = self.node(Part::Toes(side));
-        if inferred || splayed {
+        if footing == Footing::InMidStep {
+            // It goes with the shin, and then its toes are laid level.
+            let toes = toes
+                .zip(self.node(Part::ToesTip(side)))
+                .map(|(ball, tip)| self.figure.at(tip) - self.figure.at(ball));
+            toes.inspect(|&toes| self.figure.turn(foot, arc(toes, toes.with_y(0.0))));
+        } else if footing == Footing::Unknown || splayed {
             for node in [Some(foot), toes].into_iter().flatten() {
                 self.up_when_flat(side, node, up)
                     .inspect(|&own_up| self.figure.turn(node, arc(own_up, DVec3::Y)));

@@ -80,7 +80,12 @@ pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset>
                 bento_of(options.like.as_ref(), budget)?
             };
         }
-        validated(crate::convert(&rigged, &convert, budget)?, convert.to, budget)
+        let mut result = crate::convert(&rigged, &convert, budget)?;
+        // These would be about the skeleton that was just made: its root, and its tips.
+        result
+            .report
+            .retain(|finding| !["skeleton-restructured", "bone-length-unknown"].contains(&finding.code));
+        validated(result, convert.to, budget)
     };
     steps().map_err(|error| error.in_file(&mesh.name))
 }

@@ -25,6 +25,7 @@ mod options;
 mod other_bodies;
 mod positions;
 mod rest_poses;
+mod rigging;
 mod root_motion;
 mod skeleton_bone;
 mod skins;

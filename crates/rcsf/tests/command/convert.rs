@@ -61,3 +61,17 @@ fn the_vrm_extension_implies_the_standard() {
     assert_eq!(desk.inspect("body.vrm")["family"], "vrm");
     desk.refused("convert mannequin --to ue5 -o other.vrm", "unsupported", "other.vrm");
 }
+
+#[test]
+fn a_bento_mesh_that_the_gate_cannot_judge_is_kept_only_on_request_and_fails_all_the_same() {
+    let desk = Desk::new();
+    let mut stiff = rcsf_rig::mannequin();
+    stiff.nodes.iter_mut().for_each(|node| node.skin = None);
+    let files = rcsf::Format::write(&stiff, "stiff.glb", &Default::default(), &mut Default::default());
+    desk.write("stiff.glb", &files.unwrap()[0].bytes);
+    desk.refused("convert stiff.glb --to bento -o a.dae", "gate-unproven", "a.dae");
+    let kept = desk.run("convert stiff.glb --to bento --keep-unproven -o a.dae --json");
+    assert_eq!((kept.status, kept.json()["outcome"].as_str()), (1, Some("unproven")));
+    desk.holds_only(&["a.dae", "stiff.glb", "walk.bvh"]);
+    desk.done("convert mannequin --to bento -o b.dae").says(&["Include joint positions", "Z offset"]);
+}

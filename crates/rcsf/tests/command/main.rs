@@ -13,6 +13,7 @@ mod inspect;
 mod json;
 mod main_uses;
 mod motion_flags;
+mod rig;
 mod standards;
 mod terminal;
 mod validate;

@@ -19,11 +19,11 @@ const WRIST: Prior = Prior { usual: 0.725, spread: 0.045 };
 /// The share of the way from the shoulder to the wrist at which the elbow is.
 const ELBOW: Prior = Prior { usual: 0.52, spread: 0.04 };
 /// The flesh above a shoulder joint, in radii of the arm: the least, and the usual.
-const COVER: [f64; 2] = [1.05, 1.2];
+const COVER: [f64; 2] = [1.05, 1.1];
 /// Degrees below level of an arm that is roughly in an A- or T-pose.
 const DROOP: std::ops::Range<f64> = -25.0..80.0;
-/// An arm is at least this many times as long as it is thick, and between these shares of the shoulder's height.
-const LEAST_SLENDERNESS: f64 = 2.0;
+/// An arm is at least this many times as long from the front as its girth, and between these shares of the shoulder's height.
+const LEAST_SLENDERNESS: f64 = 1.3;
 const LENGTH: std::ops::Range<f64> = 0.3..1.05;
 
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +86,7 @@ impl Arm {
 
         let reach = arm.wrist - arm.shoulder;
         match (-reach.y).atan2(reach.x).to_degrees() {
-            _ if arm.length() < LEAST_SLENDERNESS * 2.0 * radius => Err(NO_ARM),
+            _ if (arm.tip - shoulder).truncate().length() < LEAST_SLENDERNESS * girth => Err(NO_ARM),
             _ if !LENGTH.contains(&(arm.length() / shoulder.y)) => {
                 Err("an arm would be out of all proportion to the body")
             }
@@ -156,7 +156,7 @@ fn shoulder(half: &Half, start: DVec2, along: DVec2, radius: f64) -> Result<(DVe
     let joint = inwards(level).find(is_reached).ok_or(NO_ARM)?;
     // A hanging arm touches the trunk, or its sleeve does, well below the armpit.
     let joint =
-        joint + DVec2::Y * radius * (cover(joint) - COVER[1]).clamp(0.0, 2.0 * along.y.max(0.0).powi(2));
+        joint + DVec2::Y * radius * (cover(joint) - COVER[1]).clamp(0.0, 2.5 * along.y.max(0.0).powi(2));
     let depth =
         inwards(level - along * radius).find_map(|point| half.depth(half.pixel(point))).ok_or(NO_ARM)?;
     Ok((joint.extend(depth.middle()), level))

@@ -20,6 +20,8 @@ const HIGHEST_CROTCH: f64 = 0.8;
 /// The ankle's height, and the foot's length.
 const ANKLE: f64 = 0.067;
 const FOOT: f64 = 0.185;
+/// A cartoon's is up to three times that. A longer one is the leg of something on all fours, seen from above.
+const LONGEST_FOOT: f64 = 0.75;
 /// The share of the way from the ankle to the hip at which the knee is.
 const KNEE: Prior = Prior { usual: 0.505, spread: 0.025 };
 /// The ball of the foot: its share of the way from the heel to the tip, and of the ankle's height.
@@ -103,6 +105,9 @@ impl<'a> Column<'a> {
     /// `hip` is the height of the hip joint.
     pub fn leg(&self, hip: f64, crotch: f64, shoulder: f64) -> Result<Leg, Doubt> {
         let [heel, tip] = self.sole(ANKLE * shoulder).ok_or(NO_LEG)?;
+        if tip - heel > LONGEST_FOOT * shoulder {
+            return Err("its feet would be out of all proportion to the body");
+        }
         // A big foot has a high ankle.
         let ankle = ANKLE * shoulder * ((tip - heel) / (FOOT * shoulder)).sqrt().clamp(0.5, 1.5);
         let reach = (hip - ankle) / 20.0;

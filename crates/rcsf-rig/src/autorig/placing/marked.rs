@@ -6,10 +6,10 @@ use rcsf_scene::{Budget, Error, ErrorKind, Result};
 use rcsf_skeleton::{Part, Side};
 
 use super::arm::Arm;
-use super::leg::{Leg, hip_over};
+use super::leg::{Column, Leg, hip_over};
 use super::markers::CHIN_DROP;
 use super::silhouette::runs;
-use super::{Marker, Markers, View, trunk, walk};
+use super::{Marker, Markers, Prior, View, trunk, walk};
 use crate::autorig::{Fit, Solid};
 
 /// A marker may miss the body by this share of its height, as one on a thin wrist easily does.
@@ -27,27 +27,39 @@ const SHIN: f64 = 0.98;
 const LOWEST_ANKLE: f64 = 0.76;
 
 /// Flesh that is this many of its radii deep is a limb seen from its end.
-const END_ON: f64 = 3.2;
+const END_ON: f64 = 2.3;
 
-/// A guess for a body that was not made out: its limbs where they show, and else an adult's proportions.
+/// The radius of a stout knee, as a share of the height. Where legs touch, the outline does not show it.
+const THICKEST_JOINT: f64 = 0.036;
+
+/// A guess for a body that was not made out: its neck, crotch and arms where they show, and else an adult's proportions.
 pub(super) fn guess(view: &View) -> Markers {
-    let (height, mut markers) = (view.height(), Markers::default());
+    const NECK: Prior = Prior { usual: 0.78, spread: 0.1 };
+    let (height, half, mut markers) = (view.height(), &view.halves[0], Markers::default());
+    let width = |share: f64| {
+        half.span(half.pixel(DVec2::Y * share * height))
+            .filter(|_| share < 0.9)
+            .map_or(height, |span| span.width() + half.cell)
+    };
+    let chin = height * NECK.best(|share| 4.0 * width(share).ln());
+    let groin = Column::of(half, height).crotch(0.93 * chin).unwrap_or(0.5 * chin);
     for (side, half) in Side::BOTH.into_iter().zip(&view.halves) {
         let front = |point: DVec2| Some(Marker::Front(point.with_x(point.x * side.sign())));
-        let outermost = |share: f64| half.span(half.pixel(DVec2::new(2.0, share) * height));
-        let near_edge = |share: f64| {
-            let x =
-                outermost(share).map_or(0.0, |flesh| flesh.middle.x.max(flesh.greatest.x - 0.025 * height));
-            DVec2::new(x, share * height)
+        let near_edge = |y: f64| {
+            let outermost = half.span(half.pixel(DVec2::new(2.0 * height, y)));
+            DVec2::new(
+                outermost.map_or(0.0, |flesh| flesh.middle.x.max(flesh.greatest.x - 0.025 * height)),
+                y,
+            )
         };
         let arm = Arm::find(half, height).map(|arm| [arm.elbow.truncate(), arm.wrist.truncate()]);
-        [markers.elbows[side as usize], markers.wrists[side as usize]] =
-            arm.unwrap_or([0.62, 0.48].map(near_edge)).map(front);
-        let knee = half.span(half.pixel(DVec2::Y * 0.28 * height));
+        let hanging = [0.73 * chin, 0.57 * chin].map(near_edge);
+        [markers.elbows[side as usize], markers.wrists[side as usize]] = arm.unwrap_or(hanging).map(front);
+        let knee = half.span(half.pixel(DVec2::Y * 0.65 * groin));
         markers.knees[side as usize] =
-            front(DVec2::new(knee.map_or(0.0, |knee| knee.middle.x), 0.28 * height));
+            front(DVec2::new(knee.map_or(0.0, |knee| knee.middle.x), 0.65 * groin));
     }
-    [markers.chin, markers.groin] = [0.87, 0.46].map(|share| Some(Marker::Front(DVec2::Y * share * height)));
+    [markers.chin, markers.groin] = [chin, groin].map(|y| Some(Marker::Front(DVec2::Y * y)));
     markers
 }
 
@@ -163,7 +175,7 @@ fn in_flesh(view: &View, marker: Option<Marker>, name: &str, near: Option<f64>) 
     let across = |way: DVec2| {
         half.reach(point.with_x(point.x.abs()), way) + half.reach(point.with_x(point.x.abs()), -way)
     };
-    let radius = across(DVec2::X).min(across(DVec2::Y)) / 2.0 + cell;
+    let radius = (across(DVec2::X).min(across(DVec2::Y)) / 2.0 + cell).min(THICKEST_JOINT * view.height());
     let end = near
         .filter(|_| flesh.thickness() > END_ON * radius)
         .map(|z| z.clamp(flesh.back + radius, flesh.front - radius));
@@ -199,7 +211,7 @@ fn leg(view: &View, side: Side, [pelvis, groin, knee]: [DVec3; 3], budget: &Budg
             .unwrap_or(knee - DVec3::Y * share * thigh)
     };
     let ankle = (SHIN * thigh / (line.len() as f64 * LEVEL * half.cell)).min(LOWEST_ANKLE);
-    Ok(Leg { hip, knee, ankle: at(ankle), ball: at(0.3 * ankle + 0.7), tip: at(1.0) })
+    Ok(Leg { hip, knee, ankle: at(ankle), ball: at(0.37 * ankle + 0.63), tip: at(0.96) })
 }
 
 /// Cells from one level of a walk to the next.

@@ -146,8 +146,14 @@ impl View {
     /// Turns it about if its feet point backwards, unless the user `has_told` which way it faces.
     fn of(soup: &Soup, stance: Stance, has_told: bool, budget: &Budget) -> Result<Self> {
         let view = Self::as_it_stands(soup, stance, budget)?;
-        let leads = view.halves.iter().filter_map(|half| Column::of(half, view.height()).lead(view.height()));
-        let lead = leads.sum::<f64>() / 2.0 / view.height();
+        let leads = view.halves.each_ref().map(|half| Column::of(half, view.height()).lead(view.height()));
+        // Feet that differ are in the middle of a step, and may point any way.
+        let lead = match leads {
+            [Some(left), Some(right)] if (left - right).abs() < (left + right).abs() / 2.0 => {
+                left.midpoint(right) / view.height()
+            }
+            _ => 0.0,
+        };
         let front_is_sure = has_told || lead.abs() > LEAST_LEAD;
         if has_told || lead > -LEAST_LEAD {
             return Ok(Self { front_is_sure, ..view });

@@ -25,7 +25,8 @@ fn only_rcsf_has_it_by_default() {
 #[test]
 fn an_input_that_has_it_still_meets_its_rules_in_every_standard() {
     let marked = converted(&Asset::mannequin(), "rcsf", None);
-    for to in Standard::names() {
+    // Uploaders take no such extension.
+    for to in Standard::names().filter(|name| !["bento", "homeworldz"].contains(name)) {
         let result = Converted::of(&converted(&marked, to, None));
         assert!(result.lists_it_in("extensionsUsed"), "{to}");
         result.assert_meets_the_rules();

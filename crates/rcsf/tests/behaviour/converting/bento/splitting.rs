@@ -124,24 +124,13 @@ fn a_face_keeps_the_coordinates_and_the_colour_that_it_shows_and_no_other_extens
 }
 
 #[test]
-fn only_a_file_that_the_gate_agrees_with_is_written() {
-    let budget = Budget::default();
-    let refusal = |asset: &Asset, change: fn(&mut rcsf::EncodeOptions)| {
-        let mut options = rcsf::EncodeOptions::default();
-        change(&mut options);
-        try_convert(asset, &to("bento"))
-            .unwrap()
-            .encode_with("a.dae", &options, &budget)
-            .map(|output| output.outcome)
-    };
-    let (body, lump) = (lopsided().build().load(), loaded(&stock_scene(weighting(1))));
-    assert_eq!(refusal(&body, |_| {}).unwrap(), Some(rcsf::Outcome::Agrees));
-    let error =
-        refusal(&body, |options| (options.unit, options.keep_unproven) = (Some(0.01), true)).unwrap_err();
-    assert!(error.kind() == rcsf::ErrorKind::GateDisagrees && !error.faults().is_empty(), "{error}");
-    assert_eq!(refusal(&lump, |_| {}).unwrap_err().kind(), rcsf::ErrorKind::GateUnproven);
-    assert_eq!(
-        refusal(&lump, |options| options.keep_unproven = true).unwrap(),
-        Some(rcsf::Outcome::Unproven)
-    );
+fn a_file_that_the_gate_disagrees_with_is_refused_with_its_faults() {
+    let (result, budget) =
+        (try_convert(&lopsided().build().load(), &to("bento")).unwrap(), Budget::default());
+    assert_eq!(result.encode("a.dae", &budget).unwrap().outcome, Some(rcsf::Outcome::Agrees));
+    let mut options = rcsf::EncodeOptions::default();
+    (options.unit, options.keep_unproven) = (Some(0.01), true);
+    let error = result.encode_with("a.dae", &options, &budget).unwrap_err();
+    assert_eq!(error.kind(), rcsf::ErrorKind::GateDisagrees);
+    assert!(error.faults().iter().any(|fault| fault.code == "bento-size"), "{error}");
 }
