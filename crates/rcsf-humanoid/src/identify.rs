@@ -185,7 +185,7 @@ fn refusal(asset: &Asset, why: &str) -> Error {
     let (why, remedy) = if asset.joint_flags().contains(&true) || asset.meshes.is_empty() {
         (why, "If it is one, name its head and its limbs' joints in a joint map")
     } else {
-        ("it has no skeleton", "Rig it first, or export it again with its skeleton")
+        ("it has no skeleton", "Rig it with `rcsf rig`, or export it again with its skeleton")
     };
     Error::new(ErrorKind::NoHumanoid, format!("no humanoid found: {why}")).with_remedy(remedy)
 }

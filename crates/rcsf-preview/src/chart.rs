@@ -21,6 +21,9 @@ const LINE: [u8; 3] = [60, 90, 140];
 const MARKED: [u8; 3] = [225, 45, 35];
 const DOTTED: [u8; 3] = [20, 110, 220];
 
+/// From a point to the way to the right, the way up, and the way to the viewer.
+type View = fn(Vec3) -> Vec3;
+
 /// What a chart shows, in a space with +Y up and +Z to the front.
 #[derive(Clone, Copy, Debug)]
 pub struct Chart<'a> {
@@ -41,12 +44,11 @@ impl Chart<'_> {
         let [least, greatest] =
             corners.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[a, b], point| [a.min(point), b.max(point)]);
         let scale = SIZE / (greatest - least).max_element();
-        // Each view has the axis that runs to its right in X, and the way to the viewer in Z.
-        let views: [(&str, fn(Vec3) -> Vec3); 2] = [
+        let views: [(&str, View); 2] = [
             ("front: x, y", |point| point),
             ("from its right: z, y", |point| Vec3::new(point.z, point.y, -point.x)),
         ];
-        let size = |view: fn(Vec3) -> Vec3| view(greatest - least).truncate() * scale + 2.0 * MARGIN;
+        let size = |view: View| view(greatest - least).truncate() * scale + 2.0 * MARGIN;
         let (width, height) =
             (views.iter().map(|view| size(view.1).x as u32).sum::<u32>(), size(views[0].1).y as u32);
         budget.check(Limit::Pixels, u64::from(width) * u64::from(height))?;
@@ -98,7 +100,7 @@ impl Plot<'_> {
         );
     }
 
-    fn surface(&mut self, chart: &Chart<'_>, view: fn(Vec3) -> Vec3, budget: &Budget) -> Result<()> {
+    fn surface(&mut self, chart: &Chart<'_>, view: View, budget: &Budget) -> Result<()> {
         let (width, height) = self.size();
         let mut nearest = vec![(f32::NEG_INFINITY, 0.0); width * height];
         for (done, triangles) in chart.triangles.chunks(TRIANGLES_PER_CHECKPOINT).enumerate() {

@@ -70,6 +70,14 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
         return Err(Error::new(ErrorKind::InvalidOption, "a vertex cannot have no influence")
             .with_remedy("Give 1 or more"));
     }
+    let is_worn = options.to.as_ref().is_some_and(|to| to.table.worn_in.is_some());
+    if is_worn && (options.bones.extension == Some(true) || options.bones.end_bones) {
+        return Err(Error::new(
+            ErrorKind::InvalidOption,
+            "an uploader takes no joints but Bento's, and no bone lengths",
+        )
+        .with_remedy("Leave out --khr-skeleton-bone and --end-bones"));
+    }
     let mut report = Report::default();
     let (scene, conversion) =
         if options.to.is_some() || options.lod != Lod::Desktop || options.max_joints.is_some() {
@@ -98,7 +106,7 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
 
     asset.map = renamed_map(&asset.map, &asset.scene, &scene);
     (asset.scene, asset.conversion, asset.body) = (scene, Some(conversion), Default::default());
-    if options.to.as_ref().is_some_and(|to| to.table.worn_in.is_some()) {
+    if is_worn {
         rcsf_formats::second_life::simplify_looks(&mut asset.scene, budget, &mut report)?;
     }
     if rcsf_formats::holds_no_node_index(&asset.scene) {

@@ -58,7 +58,12 @@ impl Asset {
         options: &EncodeOptions,
         budget: &Budget,
     ) -> Result<()> {
-        let (capacity, mut report) = (Format::capacity(name)?, Report::default());
+        let (mut capacity, mut report) = (Format::capacity(name)?, Report::default());
+        // Only the first file is gated, since the others differ from it in their clips alone.
+        let mut upload = self.conversion.as_ref().and_then(|conversion| conversion.upload.as_ref());
+        if let Some(upload) = upload {
+            capacity.fixed = crate::upload::space_for(upload, name)?.or(capacity.fixed);
+        }
         let space = self.space_for(capacity, options, &mut report)?;
         let mut scene = self.scene_for(name, capacity, options, budget, &mut report)?;
         // Animation files of a retarget are for its new clips.
@@ -85,8 +90,6 @@ impl Asset {
             .as_ref()
             .and_then(|conversion| conversion.standard.as_deref())
             .unwrap_or_default();
-        // Only the first file is gated, since the others differ from it in their clips alone.
-        let mut upload = self.conversion.as_ref().and_then(|conversion| conversion.upload.as_ref());
         for (name, part) in parts {
             if !is_whole {
                 scene.to_mut().clips = clips[part].to_vec();
@@ -100,13 +103,8 @@ impl Asset {
             );
             let is_worn = Format::of(&name).is_some_and(crate::gate::is_upload) && !scene.meshes.is_empty();
             if let Some(upload) = upload.take().filter(|_| is_worn) {
-                output.outcome = Some(crate::upload::admit(
-                    &output.files,
-                    upload,
-                    options.keep_unproven,
-                    budget,
-                    &mut own,
-                )?);
+                output.outcome =
+                    Some(crate::upload::admit(output, upload, options.keep_unproven, budget, &mut own)?);
             }
             output.files.extend(rcsf_formats::engine_file(&scene, standard, &name, space)?);
             output.report.absorb(own, &name);

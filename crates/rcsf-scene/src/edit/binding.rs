@@ -139,7 +139,8 @@ fn rebinding(
     for slot in own.into_iter().chain(folded) {
         // Weights with no heir stay on the skin's first joint.
         let Some(heir) = heirs[old.joints[slot]] else { continue };
-        let is_bound = !is_baked(slot) && (weighted[slot] || edit.bake == Bake::Nothing);
+        let is_bound =
+            !is_baked(slot) && (weighted[slot] || edit.keeps_unused_binds || edit.bake == Bake::Nothing);
         let bind = is_bound.then(|| match is_own(slot) {
             true => relative(&edit.plans[heir].offset(), &old.inverse_binds[slot]) * unspace,
             false => relative(&edit.frame(heir), &placed[slot]) * unspace,

@@ -75,6 +75,7 @@ pub struct Edit {
     plans: Vec<Plan>,
     world: Placement,
     bake: Bake,
+    keeps_unused_binds: bool,
     skeleton: Vec<NodeId>,
     tolerance: f64,
 }
@@ -87,7 +88,15 @@ impl Edit {
         let plans =
             asset.node_ids().map(|node| Self::unchanged(rest[node], hierarchy.parent(node))).collect();
         let (world, skeleton) = (Placement::IDENTITY, Vec::new());
-        Ok(Self { asset, plans, world, bake: Bake::Nothing, skeleton, tolerance: TOLERANCE })
+        Ok(Self {
+            asset,
+            plans,
+            world,
+            bake: Bake::Nothing,
+            keeps_unused_binds: false,
+            skeleton,
+            tolerance: TOLERANCE,
+        })
     }
 
     fn unchanged(posed: DAffine3, parent: Option<NodeId>) -> Plan {
@@ -182,6 +191,11 @@ impl Edit {
     /// Says how much of the new rest pose is written into skinned vertices.
     pub fn rebind(&mut self, bake: Bake) {
         self.bake = bake;
+    }
+
+    /// Leaves joints that no vertex follows bound as they are. A rebind otherwise binds them at rest.
+    pub fn keep_unused_binds(&mut self) {
+        self.keeps_unused_binds = true;
     }
 
     /// Has every skin that uses one of these joints list them all, in this order.

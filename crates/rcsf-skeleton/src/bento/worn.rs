@@ -95,7 +95,10 @@ impl Worn {
     /// no meshes it is the stock skeleton. A mesh that lists an unknown joint is not skinned, as in a viewer.
     pub fn to_asset(&self) -> Asset {
         let (stock, turn) = (Stock::get(), Platform::SecondLife.to_world());
-        let mut asset = Asset { space: SourceSpace::METRES_Y_UP, ..self.looks.clone() };
+        let mut asset = Asset {
+            space: SourceSpace { up: Some(rcsf_scene::Axis::Z), ..SourceSpace::METRES_Y_UP },
+            ..self.looks.clone()
+        };
         let top = |rest: Transform| Transform {
             translation: turn * rest.translation,
             rotation: turn * rest.rotation,

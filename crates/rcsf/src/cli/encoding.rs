@@ -34,7 +34,7 @@ pub struct Encoding {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Second Life animations (an .anim as input keeps its own settings)")]
+#[command(next_help_heading = "Second Life animations (`convert` keeps the settings of an .anim)")]
 struct Anim {
     /// From 0 to 6: each joint follows the animation with the highest [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=6))]

@@ -162,7 +162,8 @@ fn what_the_viewer_refuses_or_may_turn() {
 #[test]
 fn homeworldz_s_limits_and_refusals() {
     let scene = asset(&Figure::stock().body(), HOMEWORLDZ);
-    let changes: [(fn(&mut Asset), &[&str]); 6] = [
+    type Change = fn(&mut Asset);
+    let changes: [(Change, &[&str]); 6] = [
         (|scene| scene.materials = vec![Material::default(); 8], &[]),
         (|scene| scene.materials = vec![Material::default(); 9], &["homeworldz-limit"]),
         (|scene| scene.textures = vec![Texture::default(); 17], &["homeworldz-limit"]),

@@ -121,6 +121,7 @@ fn each_limit_holds_at_its_value_and_breaks_past_it() {
     finds(&of([with_vertices(MOST_FACE_VERTICES + 1)]), &["bento-vertex-limit"]);
 }
 
+/// With pitfall L5: two vertices in one place that follow different joints.
 #[test]
 fn faults_of_single_vertices() {
     let changed = |change: fn(&mut rcsf_scene::Vertices)| {

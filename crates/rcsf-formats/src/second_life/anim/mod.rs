@@ -11,8 +11,8 @@ mod motion;
 mod rig;
 mod settings;
 
-use rcsf_scene::{Asset, Budget, Clip, Error, ErrorKind, Limit, Report, Result};
-use rcsf_skeleton::bento::Worn;
+use rcsf_scene::{Asset, Budget, Clip, Edit, Error, ErrorKind, Hierarchy, Limit, NodeId, Report, Result};
+use rcsf_skeleton::bento::{Stock, Worn};
 
 use crate::files::{Reading, Writing};
 use crate::job::Notes;
@@ -45,8 +45,18 @@ pub struct AnimationJob<'a> {
     pub reduce: Option<KeyReducer<'a>>,
 }
 
+/// On the stock body and the joints that it keys. A retarget would take any other joint for one that it holds still.
 pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result<Asset> {
-    Ok(Asset { clips: vec![anim_in::clip(bytes, budget, report)?], ..Worn::default().to_asset() })
+    let asset = Asset { clips: vec![anim_in::clip(bytes, budget, report)?], ..Worn::default().to_asset() };
+    let keyed = asset.clips[0].tracks.iter().filter_map(|track| track.target.node());
+    let ends = ["mSkull", "mWristLeft", "mWristRight", "mToeLeft", "mToeRight"]
+        .map(|name| NodeId(Stock::get().index(name)));
+    let is_kept = Hierarchy::new(&asset.nodes)?.with_ancestors(keyed.chain(ends));
+    let mut edit = Edit::new(asset)?;
+    edit.asset().node_ids().filter(|&node| !is_kept[node]).for_each(|node| edit.retire(node, None));
+    let mut asset = edit.apply(budget)?;
+    asset.drop_retired();
+    Ok(asset)
 }
 
 pub(crate) fn write(

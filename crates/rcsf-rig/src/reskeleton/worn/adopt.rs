@@ -128,20 +128,11 @@ pub fn adopt(
     budget: &Budget,
     report: &mut Report,
 ) -> Result<Option<(Asset, Conversion)>> {
-    let keeps_joints = limits.lod == Lod::Desktop && limits.joints.is_none();
-    let Some(platform) = table.worn_in.filter(|_| keeps_joints) else { return Ok(None) };
+    let Some(platform) = table.worn_in.filter(|_| limits.lod == Lod::Desktop) else { return Ok(None) };
     let Some(named) = Named::of(asset, table)? else { return Ok(None) };
-    let used = named.nodes.iter().flatten().filter(|&&node| named.is_weighted[node]).count();
-    let Some(&top) = named
-        .nodes
-        .iter()
-        .flatten()
-        .next()
-        .filter(|_| platform == Platform::SecondLife || used <= MOST_JOINTS)
-    else {
-        return Ok(None);
-    };
+    let Some(&top) = named.nodes.iter().flatten().next() else { return Ok(None) };
 
+    let earlier = report.clone();
     let is_joint: Vec<bool> = named.joints.iter().map(Option::is_some).collect();
     let mut before = prepare(asset, &named.hierarchy, &is_joint, top, budget, report)?;
     before.convert_space(&named.hierarchy, platform.to_world() * named.to_viewer, 1.0);
@@ -150,9 +141,17 @@ pub fn adopt(
     let world = named.hierarchy.world(&before.rest_pose().locals);
     let frames = stock_frames(&named, &world, platform);
     let rows = table.with_rows(&named.wanted_rows(&before, table, &frames));
+    let used = named.nodes.iter().flatten().filter(|&&node| named.is_weighted[node]).count();
+    if limits.joints.is_some_and(|most| rows.joints.len() > most)
+        || (platform == Platform::Homeworldz && used > MOST_JOINTS)
+    {
+        *report = earlier;
+        return Ok(None);
+    }
 
     let mut edit = Edit::new(before.clone())?;
     edit.rebind(bake(&before, &world, platform));
+    edit.keep_unused_binds();
     let shown: Vec<NodeId> = before
         .node_ids()
         .map(|node| {

@@ -18,6 +18,9 @@ const NARROWEST_PALM: f64 = 0.1;
 /// Clothes whose limb joints are within this share of a limb of the body's were modelled on it: 7 mm on an adult.
 const SAME_BODY: f64 = 0.01;
 
+/// Fewer joints than this lie on a body's in any pose.
+const FEWEST_JOINTS: usize = 3;
+
 /// Settles each row's frame in body space. They come in turned as the body is from RCSF's T-pose.
 pub(in crate::reskeleton) fn bind(
     subject: &Subject<'_>,
@@ -103,7 +106,7 @@ pub(in crate::reskeleton) fn shift_to_body(
     };
     let mut gaps: Vec<(DVec3, bool)> = table.joints.iter().zip(&pairing.nodes).filter_map(gap).collect();
     // The bind of a joint that nothing follows may be anything.
-    if gaps.iter().any(|gap| gap.1) {
+    if gaps.iter().filter(|gap| gap.1).count() >= FEWEST_JOINTS {
         gaps.retain(|gap| gap.1);
     }
     let median = |of: &dyn Fn(DVec3) -> f64| quantile(gaps.iter().map(|gap| of(gap.0)).collect(), 0.5);

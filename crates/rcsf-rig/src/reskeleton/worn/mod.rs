@@ -14,7 +14,7 @@ mod words;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
-use rcsf_scene::{Asset, Avatar, Budget, Edit, NodeId, Placement, Report, Result};
+use rcsf_scene::{Asset, Avatar, Budget, Edit, Error, ErrorKind, NodeId, Placement, Report, Result};
 use rcsf_skeleton::Standard;
 use rcsf_skeleton::bento::{LEAST_OVERRIDE, Platform, Stock};
 use serde::Serialize;
@@ -24,6 +24,20 @@ pub(super) use binding::{bind, shift_to_body};
 pub(super) use pairing::{pair_first, place, wanted_rows};
 pub(super) use preparing::prepare;
 pub(super) use words::pair_by_words;
+
+/// The joints that end a limb's bones.
+const LIMB_ENDS: [&str; 8] = [
+    "mElbowLeft",
+    "mElbowRight",
+    "mWristLeft",
+    "mWristRight",
+    "mKneeLeft",
+    "mKneeRight",
+    "mAnkleLeft",
+    "mAnkleRight",
+];
+/// Two exports of one skeleton have bones within this share of each other's length.
+const SAME_LENGTH: f64 = 0.02;
 
 /// What to tell the uploader of a Bento mesh.
 #[derive(Clone, Debug, Serialize)]
@@ -72,6 +86,7 @@ impl Bound<'_> {
             let joint = stock.index(&row.name);
             (joints[joint], body[joint]) = (Some(node), row.worn.map(|worn| worn.position));
         }
+        self.require_same_limbs(&joints, &body)?;
         let positions = self.positions(&joints, &body);
         let is_moved: Vec<bool> =
             positions.iter().zip(stock.positions()).map(|(&own, usual)| own != usual).collect();
@@ -105,6 +120,24 @@ impl Bound<'_> {
             keeps_binds: self.floor.is_none(),
         };
         Ok((asset, upload))
+    }
+
+    /// Refuses a character that is to be worn with a body of other proportions, whose joints would tear it.
+    fn require_same_limbs(&self, joints: &[Option<NodeId>], body: &[Option<DVec3>]) -> Result<()> {
+        for name in LIMB_ENDS.into_iter().filter(|_| self.floor.is_some()) {
+            let joint = Stock::get().index(name);
+            let Some((node, other)) = joints[joint].zip(body[joint]) else { continue };
+            let (own, other) = (self.asset.nodes[node].rest.translation.length(), other.length());
+            if (own - other).abs() > SAME_LENGTH * other {
+                let cause = format!(
+                    "it was not made for {}: its bone to {name} is {own:.3} m long, and that body's {other:.3} m",
+                    self.table.title
+                );
+                let remedy = "Use --to bento for a body of its own, `rcsf rig --like` to fit clothing, or `rcsf retarget --onto` for a clip";
+                return Err(Error::new(ErrorKind::InvalidOption, cause).with_remedy(remedy));
+            }
+        }
+        Ok(())
     }
 
     /// Each stock joint's position in its parent: the body's that it is worn with, or else its own.

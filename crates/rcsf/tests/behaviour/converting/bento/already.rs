@@ -59,7 +59,11 @@ fn a_shape_that_is_baked_into_its_binds_stays_there() {
     *bind = DAffine3::from_scale(dvec3(1.2, 1.0, 1.1)) * *bind;
     let (before, avatar) = (
         Saved { scene: scene.clone(), report: Report::default() },
-        Avatar::of(&loaded(&scene), &to("bento"), "glove.dae"),
+        Avatar::of(
+            &loaded(&scene),
+            &with(to("bento"), |options| options.max_joints = Some(110)),
+            "glove.dae",
+        ),
     );
     let to_body = VIEWER_TO_BODY * Platform::SecondLife.to_world().conjugate();
     let (bound, worn) = avatar.vertices(&[]);

@@ -55,3 +55,27 @@ fn a_tail_from_another_file_adds_its_own_overrides_to_the_body_s() {
         tail.upload().overrides.iter().filter(|name| !body.upload().overrides.contains(name)).collect();
     assert_eq!(own, ["mTail1", "mTail2"]);
 }
+
+#[test]
+fn a_part_fits_a_body_that_has_no_weight_on_its_joints() {
+    let (whole, turns) =
+        (Avatar::wearing(&lopsided().build()), [("mShoulderLeft", X, -70.0), ("mKneeLeft", Y, 50.0)]);
+    let trunk = try_convert(
+        &keeping(lopsided().build(), &["Hips", "Chest", "Head", "LeftFoot", "RightFoot"]).load(),
+        &to("bento"),
+    )
+    .unwrap();
+    let trunk = load("trunk.dae", &trunk.encode("trunk.dae", &Budget::default()).unwrap().files[0].bytes);
+    for labels in [&["LeftUpperArm", "LeftLowerArm", "LeftHand", "LeftLowerLeg"][..], &["LeftHand"]] {
+        let part = Avatar::of(&keeping(lopsided().build(), labels).load(), &skeleton_of(&trunk), "part.dae");
+        assert_under(farthest_from(&part.vertices(&turns).1, &whole.vertices(&turns).1), 0.001, labels.len());
+    }
+}
+
+#[test]
+fn what_was_made_for_another_body_is_refused() {
+    for other in [character(), Toy::new().meshless().playing(probe()).build()] {
+        let error = try_convert(&other.load(), &skeleton_of(&uploaded("bento", "body.dae"))).unwrap_err();
+        assert!(error.cause().contains("not made for the skeleton of body.dae"), "{error}");
+    }
+}

@@ -57,8 +57,7 @@ fn no_seam_opens_where_a_mesh_is_split() {
     assert!(bound.len() > places.len(), "there is a seam");
 }
 
-#[test]
-fn a_ninth_material_starts_another_mesh() {
+fn of_ten_materials() -> rcsf_scene::Asset {
     let mut scene = stock_scene(weighting(30));
     let whole = scene.meshes[0].primitives.remove(0);
     for index in 0..10 {
@@ -70,7 +69,12 @@ fn a_ninth_material_starts_another_mesh() {
             ..whole.clone()
         });
     }
-    let avatar = Avatar::of(&loaded(&scene), &to("bento"), "a.glb");
+    scene
+}
+
+#[test]
+fn a_ninth_material_starts_another_mesh() {
+    let avatar = Avatar::of(&loaded(&of_ten_materials()), &to("bento"), "a.glb");
     assert_eq!(Vec::from_iter(avatar.worn.meshes.iter().map(|mesh| mesh.faces.len())), [8, 2]);
     assert_eq!(
         (triangles(&avatar), &avatar.upload().meshes[..]),
@@ -129,8 +133,12 @@ fn a_file_that_the_gate_disagrees_with_is_refused_with_its_faults() {
         (try_convert(&lopsided().build().load(), &to("bento")).unwrap(), Budget::default());
     assert_eq!(result.encode("a.dae", &budget).unwrap().outcome, Some(rcsf::Outcome::Agrees));
     let mut options = rcsf::EncodeOptions::default();
-    (options.unit, options.keep_unproven) = (Some(0.01), true);
-    let error = result.encode_with("a.dae", &options, &budget).unwrap_err();
+    (options.unit, options.up, options.keep_unproven) = (Some(0.01), Some(rcsf::Axis::Y), true);
+    assert!(result.encode_with("a.dae", &options, &budget).unwrap().report.has("space-fixed"));
+
+    let too_many = try_convert(&loaded(&of_ten_materials()), &to("homeworldz")).unwrap();
+    let error = too_many.encode_with("a.glb", &options, &budget).unwrap_err();
     assert_eq!(error.kind(), rcsf::ErrorKind::GateDisagrees);
-    assert!(error.faults().iter().any(|fault| fault.code == "bento-size"), "{error}");
+    assert!(error.faults().iter().any(|fault| fault.code == "homeworldz-limit"), "{error}");
+    assert!(too_many.encode("a.llmesh", &budget).unwrap_err().remedy().unwrap().contains("--to bento"));
 }
