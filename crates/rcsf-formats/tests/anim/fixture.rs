@@ -71,7 +71,7 @@ pub fn play(name: &str, bytes: &[u8]) -> Result<(Asset, Report)> {
 /// Where a joint is in viewer space.
 pub fn place(asset: &Asset, name: &str, time: f32) -> DVec3 {
     let world = Hierarchy::new(&asset.nodes).unwrap().world(&asset.pose_at(&asset.clips[0], time).locals);
-    TO_WORLD.conjugate() * world[node(name)].translation
+    TO_WORLD.conjugate() * world[asset.nodes.iter().position(|node| node.name == name).unwrap()].translation
 }
 
 /// The most metres between the hands, head and feet of two clips in their first second.

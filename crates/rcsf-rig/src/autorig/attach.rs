@@ -108,6 +108,11 @@ impl Rigging {
             edit.reparent(node, None);
             edit.reframe(node, DAffine3::IDENTITY);
         }
+        // What is left of an earlier skeleton would only be in the way.
+        let was_joint = bare.joint_flags();
+        bare.node_ids()
+            .filter(|&node| was_joint[node] && !bare.nodes[node].shows_something())
+            .for_each(|node| edit.retire(node, None));
         edit.rebind(Bake::Space);
         edit.list_joints(
             (0..self.members.len())

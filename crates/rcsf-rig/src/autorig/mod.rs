@@ -15,7 +15,7 @@ mod weights;
 pub use attach::Rigging;
 pub use fingers::find_fingers;
 pub use fit::{Bone, Fit};
-pub use placing::{Marker, Markers, Placed, place, place_by_markers, propose};
+pub use placing::{Bearing, Marker, Markers, Placed, place, place_by_markers, propose};
 pub use solid::Solid;
 pub use soup::Soup;
 pub use transfer::{Lie, Likeness, Reference};

@@ -27,7 +27,7 @@ pub struct Rig {
     /// Write markers to correct, and a labelled picture with the same name
     #[arg(long, value_name = "FILE")]
     save_markers: Option<PathBuf>,
-    /// The axis that it faces along once upright: x, z, -x or -z [default: as its feet show]
+    /// The axis that it faces along, with +Y up or after --up: x, z, -x or -z [default: as its feet show]
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
     facing: Option<Axis>,
     /// Keep only the mesh or OBJ group of this name; may be repeated

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 use rcsf_formats::OutputFile;
-use rcsf_rig::autorig::{self, Marker, Placed, Soup};
+use rcsf_rig::autorig::{self, Bearing, Marker, Placed, Soup};
 use rcsf_scene::{Axis, Budget, Error, ErrorKind, Placement, Report, Result, SourceSpace};
 use rcsf_skeleton::{Joint, Part};
 use serde::Deserialize;
@@ -40,6 +40,7 @@ struct MarkersFile {
     unit: Option<f64>,
     up: Option<String>,
     heading: Option<f64>,
+    lean: Option<f64>,
     #[serde(default)]
     markers: BTreeMap<Spanned<String>, Vec<f64>>,
     #[serde(default)]
@@ -49,10 +50,11 @@ struct MarkersFile {
 /// Points that say where a mesh's joints are: its chin, wrists, elbows, knees and groin, and any joint outright.
 #[derive(Clone, Debug)]
 pub struct Markers {
-    /// In the mesh's own space, once that is turned by `up` and `heading` to stand along +Y and face +Z.
+    /// In the mesh's own space, once that is turned by `up`, `heading` and `lean` to stand along +Y and face +Z.
     points: autorig::Markers,
-    up: Axis,
+    up: Option<Axis>,
     heading: Option<f64>,
+    lean: f64,
     pub(super) path: Option<PathBuf>,
 }
 
@@ -83,9 +85,11 @@ impl Markers {
             return Err(Error::new(ErrorKind::Unsupported, cause).with_remedy("Update rcsf"));
         }
         let unit = file.unit.unwrap_or(1.0);
-        if !SourceSpace::UNITS.contains(&unit) || file.heading.is_some_and(|heading| !heading.is_finite()) {
+        if !SourceSpace::UNITS.contains(&unit)
+            || ![file.heading, file.lean].iter().flatten().all(|degrees| degrees.is_finite())
+        {
             return Err(invalid(
-                "its unit is not a length in metres, or its heading no number of degrees".to_owned(),
+                "its unit is not a length in metres, or its heading or lean no number of degrees".to_owned(),
             ));
         }
         let mut points = autorig::Markers::default();
@@ -119,8 +123,8 @@ impl Markers {
                 return Err(fault(format!("{name} is given twice")));
             }
         }
-        let up = file.up.as_deref().map_or(Ok(Axis::Y), str::parse)?;
-        Ok(Self { points, up, heading: file.heading, path: None })
+        let up = file.up.as_deref().map(str::parse).transpose()?;
+        Ok(Self { points, up, heading: file.heading, lean: file.lean.unwrap_or_default(), path: None })
     }
 
     /// The joints that the user has placed, which nothing is to move.
@@ -131,15 +135,18 @@ impl Markers {
         )
     }
 
-    /// `heading` is the user's word from elsewhere, which comes before the file's.
+    /// Its up axis, and its whole bearing if the user has given a heading, here or as `heading`.
+    fn bearing(&self, heading: Option<f64>) -> (Axis, Option<Bearing>) {
+        let up = self.up.unwrap_or(Axis::Y);
+        (up, heading.or(self.heading).map(|heading| Bearing { up, heading, lean: self.lean }))
+    }
+
     pub(super) fn place(&self, soup: &Soup, heading: Option<f64>, budget: &Budget) -> Result<Placed> {
-        let placed = autorig::place_by_markers(
-            soup,
-            self.up,
-            heading.or(self.heading).unwrap_or(0.0),
-            &self.points,
-            budget,
-        );
+        let (mut up, told) = self.bearing(heading);
+        if self.points.are_only_pins() && self.up.is_none() && told.is_none() {
+            up = autorig::place(soup, None, budget)?.bearing.up;
+        }
+        let placed = autorig::place_by_markers(soup, up, told, &self.points, budget);
         placed.map_err(|error| match (&self.path, error.kind()) {
             (Some(path), ErrorKind::InvalidOption) => error.in_file(path.display()),
             _ => error,
@@ -154,21 +161,14 @@ pub fn propose_markers(mesh: &Asset, name: &str, options: &RigOptions, budget: &
     let propose = || {
         let bare = super::chosen_meshes(mesh, options, &mut Report::default())?;
         let (mut soup, heading) = (Soup::of(&bare, budget)?, super::heading(options)?);
-        let placed = match &options.markers {
-            Some(markers) => markers.place(&soup, heading, budget),
-            None => autorig::place(&soup, heading, budget),
-        };
         let own = options.markers.as_ref();
-        let mut placed = match placed {
+        let mut placed = match super::place(&soup, options, budget) {
             Err(error) if matches!(error.kind(), ErrorKind::NoHumanoid | ErrorKind::InvalidOption) => {
-                autorig::propose(
-                    &soup,
-                    own.map_or(Axis::Y, |own| own.up),
-                    heading.or(own.map(|own| own.heading.unwrap_or(0.0))),
-                    budget,
-                )?
+                let upright = heading.map(|heading| Bearing { heading, ..Bearing::along(Axis::Y) });
+                let (up, told) = own.map_or((Axis::Y, upright), |own| own.bearing(heading));
+                autorig::propose(&soup, up, told, budget)?
             }
-            placed => placed?,
+            placed => placed?.0,
         };
         own.inspect(|own| placed.markers.clone_from(&own.points));
         soup.place(Placement::from_rotation(placed.to_body.rotation));
@@ -196,14 +196,15 @@ fn pins(markers: &autorig::Markers) -> Vec<(String, Marker)> {
 }
 
 fn text(placed: &Placed) -> String {
-    let turn: DQuat = placed.to_body.rotation * placed.up.turn_to_y().conjugate();
-    let forward = turn.conjugate() * DVec3::Z;
+    let Bearing { up, heading, lean } = placed.bearing;
     let mut text = format!(
         "# Move each point to the middle of that part, by the grid of the picture beside this file. Left is the body's own.\n\
          # A point is [x, y] as seen from the front, or [x, y, z]. Leave out a right one to mirror the left.\n\
-         version = {VERSION}\nup = \"{}\"\nheading = {:.2}\n",
-        placed.up,
-        forward.x.atan2(forward.z).to_degrees() + 0.0
+         version = {VERSION}\n\n\
+         # If the picture does not show it upright and from the front, change these, and draw it again with --save-markers.\n\
+         up = \"{up}\"\nheading = {:.2} # degrees from facing +Z\nlean = {:.2} # degrees to its right\n",
+        heading + 0.0,
+        lean + 0.0
     );
     let tables = [
         ("[markers]", keyed(&placed.markers)),

@@ -1,26 +1,26 @@
 //! Gives a bare mesh a skeleton and skin weights.
 
+mod like;
 mod markers;
 
 use std::borrow::Cow;
 
 use glam::{DQuat, DVec3};
-use rcsf_rig::autorig::{self, Fit, Lie, Placed, Reference, Rigging, Soup};
-use rcsf_scene::{Axis, Budget, Code, Error, ErrorKind, FindingKind, MeshId, Placement, Report, Result};
+use rcsf_rig::autorig::{self, Bearing, Fit, Lie, Placed, Rigging, Soup};
+use rcsf_scene::{Axis, Budget, Code, Error, ErrorKind, FindingKind, MeshId, Report, Result};
 use rcsf_skeleton::{Finger, Joint, Part, Segment, Side};
 
 use crate::{Asset, ConvertOptions, Standard, ValidateOptions};
+use like::Like;
 pub use markers::{Markers, propose_markers};
 
 const TURNED_UPRIGHT: Code = Code::changed("turned-upright");
 const FRONT_ASSUMED: Code = Code::assumed("front-assumed");
 const FEW_FINGERS: Code = Code::assumed("fingers-found");
 const MESHES_LEFT_OUT: Code = Code::lost("meshes-left-out");
-const DRESSED: Code = Code::assumed("taken-for-clothing");
-const POOR_LIKENESS: Code = Code::warning("unlike-the-reference");
 
-/// With less of its surface matched than this, a mesh owes its weights more to diffusion than to its reference.
-const LEAST_MATCHED: f32 = 0.4;
+/// Findings of the conversion that would only be about what was just made: its root, its tips and its stance.
+const OF_THE_NEW_SKELETON: [&str; 3] = ["skeleton-restructured", "bone-length-unknown", "rest-pose-restored"];
 
 /// How to rig.
 #[derive(Clone, Debug, Default)]
@@ -56,11 +56,19 @@ pub struct RigOptions {
 pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset> {
     let steps = || {
         let mut report = Report::default();
-        let bare = chosen_meshes(mesh, options, &mut report)?;
+        let mut bare = chosen_meshes(mesh, options, &mut report)?;
+        let like = options.like.as_ref().map(|like| Like::of(like, budget)).transpose()?;
+        let lie = match &like {
+            Some(like) if options.markers.is_none() => {
+                like.settle(&mut bare, mesh.declared, budget, &mut report)?
+            }
+            _ => Lie::Apart,
+        };
         let soup = Soup::of(&bare, budget)?;
-        let (rigging, up) = rigging(&soup, options, budget, &mut report)?;
-        let (scene, joints) =
-            rigging.attach(&bare, &soup, up.map_or(DQuat::IDENTITY, Axis::turn_to_y), budget, &mut report)?;
+        let (rigging, bearing) =
+            rigging(&soup, like.as_ref().map(|like| (like, lie)), options, budget, &mut report)?;
+        let upright = bearing.map_or(DQuat::IDENTITY, Bearing::upright);
+        let (scene, joints) = rigging.attach(&bare, &soup, upright, budget, &mut report)?;
 
         let mut rigged = Asset {
             report: mesh.report.clone(),
@@ -73,27 +81,15 @@ pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset>
         rigged.inputs.extend(options.like.iter().flat_map(|like| like.inputs.clone()));
         rigged.inputs.extend(options.markers.iter().flat_map(|markers| markers.path.clone()));
         let mut convert = options.convert.clone();
-        if convert.to.is_none() {
-            convert.to = if up.is_some() {
-                Some(Standard::named("rcsf")?)
-            } else {
-                bento_of(options.like.as_ref(), budget)?
-            };
-        }
+        convert.to = match options.like.as_ref().filter(|_| bearing.is_none()) {
+            Some(wearer) => like::standard_for_clothing(wearer, &options.convert, budget)?,
+            None => Some(convert.to.map_or_else(|| Standard::named("rcsf"), Ok)?),
+        };
         let mut result = crate::convert(&rigged, &convert, budget)?;
-        // These would be about the skeleton that was just made: its root, and its tips.
-        result
-            .report
-            .retain(|finding| !["skeleton-restructured", "bone-length-unknown"].contains(&finding.code));
+        result.report.retain(|finding| !OF_THE_NEW_SKELETON.contains(&finding.code));
         validated(result, convert.to, budget)
     };
     steps().map_err(|error| error.in_file(&mesh.name))
-}
-
-/// The standard of a reference that is Bento, whose clothes need its overrides and the gate.
-fn bento_of(like: Option<&Asset>, budget: &Budget) -> Result<Option<Standard>> {
-    let Some(body) = like else { return Ok(None) };
-    Ok(rcsf_rig::standard_of_body(&body.scene, &body.name, budget)?.map(Standard::new))
 }
 
 fn chosen_meshes<'a>(
@@ -147,76 +143,68 @@ fn chosen_meshes<'a>(
     Ok(Cow::Owned(edit.apply(&Budget::default())?))
 }
 
-/// The skeleton and the weights, and for a body the axis that it stands along. Clothing has none.
+/// The skeleton and the weights, and for a body how it stands. Clothing does not.
 fn rigging(
     soup: &Soup,
+    like: Option<(&Like<'_>, Lie)>,
     options: &RigOptions,
     budget: &Budget,
     report: &mut Report,
-) -> Result<(Rigging, Option<Axis>)> {
-    let body = options.like.as_ref().map(|like| like.rig(budget)).transpose()?;
-    let reference =
-        body.map(|body| Reference::of(body, budget).map_err(|error| error.in_file(body.name))).transpose()?;
-    let like = body.zip(reference.as_ref());
-    let lie =
-        like.filter(|_| options.markers.is_none()).map(|like| like.1.lie_of(soup, budget)).transpose()?;
-    let found =
-        if lie == Some(Lie::On) { Ok(None) } else { skeleton(soup, options, budget, report).map(Some) };
-    let is_no_body = |error: &Error| matches!(error.kind(), ErrorKind::NoHumanoid | ErrorKind::NeedsMarkers);
-    let found = match found {
-        Err(error) if is_no_body(&error) && lie == Some(Lie::Around) => None,
-        Err(error) if error.kind() == ErrorKind::NoHumanoid && lie.is_some() => {
-            return Err(error.with_remedy(
-                "If it is clothing, it must lie on the body as that rests: check its place, --unit and --up",
-            ));
-        }
-        found => found?,
-    };
-
-    let (rigging, up, matched) = match (found, like) {
-        (Some((placed, fit, standing)), None) => (
-            Rigging::of_fit(&fit, autorig::weigh(&standing, &fit.bones(), budget)?, placed.to_body),
-            Some(placed.up),
-            1.0,
-        ),
-        (Some((placed, fit, standing)), Some((body, reference))) => {
-            let likeness = reference.transfer(&standing, &fit, budget)?;
-            let matched = likeness.matched;
-            (Rigging::like(body, likeness, placed.to_body), Some(placed.up), matched)
-        }
-        (None, Some((body, reference))) => {
-            report.add(
-                DRESSED,
-                format!("it lies on {}, so it is rigged as clothing, on that body's joints", body.name),
-            );
-            let likeness = reference.dress(soup, budget)?;
-            (Rigging::like(body, likeness, Placement::IDENTITY), None, 1.0)
-        }
-        (None, None) => unreachable!("only a reference makes clothing"),
-    };
-    if matched < LEAST_MATCHED {
-        report.add(POOR_LIKENESS, format!("only {:.0}% of it lies near the reference once that is fitted; it may bend better without one", 100.0 * matched));
+) -> Result<(Rigging, Option<Bearing>)> {
+    if let Some((like, Lie::On)) = like {
+        return Ok((like.dress(soup, Lie::On, budget, report)?, None));
     }
-    Ok((rigging, up))
+    let is_no_body = |error: &Error| matches!(error.kind(), ErrorKind::NoHumanoid | ErrorKind::NeedsMarkers);
+    let (placed, fit, standing) = match (skeleton(soup, options, budget, report), like) {
+        (Err(error), Some((like, Lie::Around))) if is_no_body(&error) && like.could_wear(soup) => {
+            return Ok((like.dress(soup, Lie::Around, budget, report)?, None));
+        }
+        (Err(error), Some(_)) if error.kind() == ErrorKind::NoHumanoid => {
+            return Err(error.with_remedy("If it is clothing, it must lie on the body as that rests: check its pose, its place, --unit and --up"));
+        }
+        (found, _) => found?,
+    };
+    let rigging = match like {
+        Some((like, _)) => like.transfer(&standing, &fit, placed.to_body, budget, report)?,
+        None => Rigging::of_fit(&fit, autorig::weigh(&standing, &fit.bones(), budget)?, placed.to_body),
+    };
+    Ok((rigging, Some(placed.bearing)))
 }
 
-/// How a body stands, its joints with the fingers, and its surface in their space.
+/// How a body stands and its joints with the fingers, and its surface in their space.
+fn place(soup: &Soup, options: &RigOptions, budget: &Budget) -> Result<(Placed, Soup)> {
+    let mut placed = match &options.markers {
+        Some(markers) => markers.place(soup, heading(options)?, budget)?,
+        None => autorig::place(soup, heading(options)?, budget)?,
+    };
+    let mut standing = soup.clone();
+    standing.place(placed.to_body);
+    if let Ok(mut fit) = placed.fit.clone() {
+        let pinned: Vec<Joint> = options.markers.iter().flat_map(Markers::pinned).collect();
+        autorig::find_fingers(&standing, &mut fit, &pinned, budget)?;
+        placed.refit(fit);
+    }
+    Ok((placed, standing))
+}
+
+/// The same with what it assumed, or the refusal of a doubtful body.
 fn skeleton(
     soup: &Soup,
     options: &RigOptions,
     budget: &Budget,
     report: &mut Report,
 ) -> Result<(Placed, Fit, Soup)> {
-    let placed = match &options.markers {
-        Some(markers) => markers.place(soup, heading(options)?, budget)?,
-        None => autorig::place(soup, heading(options)?, budget)?,
-    };
-    let mut fit = placed.fit.clone().map_err(|doubt| {
+    let (placed, standing) = place(soup, options, budget)?;
+    let fit = placed.fit.clone().map_err(|doubt| {
         Error::new(ErrorKind::NeedsMarkers, format!("its joints cannot be placed with confidence: {doubt}"))
             .with_remedy("Mark them: --save-markers writes a guess to correct, and --markers takes it")
     })?;
-    if placed.up != Axis::Y {
-        report.add(TURNED_UPRIGHT, format!("it stood along {}, and is turned upright", placed.up));
+    let Bearing { up, lean, .. } = placed.bearing;
+    if up != Axis::Y || lean != 0.0 {
+        report.add(
+            TURNED_UPRIGHT,
+            format!("it stood along {up}, leaning {:.1} degrees, and is turned upright", lean.abs()),
+        );
     }
     if !placed.front_is_sure {
         let forward = Axis::nearest(placed.to_body.rotation.conjugate() * DVec3::Z);
@@ -227,10 +215,6 @@ fn skeleton(
             ),
         );
     }
-    let mut standing = soup.clone();
-    standing.place(placed.to_body);
-    let pinned: Vec<Joint> = options.markers.iter().flat_map(Markers::pinned).collect();
-    autorig::find_fingers(&standing, &mut fit, &pinned, budget)?;
     let digits = |side| {
         Finger::ALL
             .iter()

@@ -429,3 +429,85 @@ fn it_reports_progress_and_stops_at_any_stage() {
         );
     }
 }
+
+/// The mesh with a box added to it.
+fn with_box(mut bare: Bare, [least, greatest]: [Vec3; 2]) -> Bare {
+    let first = bare.positions.len() as u32;
+    bare.positions.extend((0..8).map(|corner| {
+        Vec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), greatest, least)
+    }));
+    let sides = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    bare.corners
+        .extend(sides.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).map(|corner| first + corner));
+    bare
+}
+
+#[test]
+fn a_speck_a_hat_or_a_lean_does_not_move_its_joints() {
+    let plain = Bare::a_posed().rig(&RigOptions::default());
+    let boxes = [
+        [Vec3::new(0.0, -0.4, 0.0), Vec3::new(0.04, -0.36, 0.04)],
+        [Vec3::new(5.0, 3.0, 0.0), Vec3::new(5.04, 3.04, 0.04)],
+        [Vec3::new(-0.07, 1.73, -0.07), Vec3::new(0.07, 2.1, 0.07)],
+    ];
+    let leaning = Bare::a_posed().moved(|point| DQuat::from_rotation_z(6f64.to_radians()) * point);
+    for (index, bare) in
+        boxes.map(|corners| with_box(Bare::a_posed(), corners)).into_iter().chain([leaning]).enumerate()
+    {
+        assert_under(bare.rig(&RigOptions::default()).miss(&plain.own, &MAIN_JOINTS), 0.025, index);
+    }
+}
+
+#[test]
+fn a_base_is_not_taken_for_feet() {
+    let error = with_box(Bare::a_posed(), [Vec3::new(-0.35, -0.1, -0.45), Vec3::new(0.35, 0.0, 0.3)])
+        .refusal(&RigOptions::default());
+    assert!(error.kind() == ErrorKind::NeedsMarkers && error.cause().contains("base"), "{error}");
+}
+
+#[test]
+fn a_robed_body_is_no_clothing_and_with_markers_stands_on_its_own_feet() {
+    let robed = with_box(Bare::mannequin(&[]), [Vec3::new(-0.22, 0.0, -0.14), Vec3::new(0.22, 0.95, 0.2)]);
+    assert_eq!(
+        robed.refusal(&with(|options| options.like = Some(Asset::mannequin()))).kind(),
+        ErrorKind::NeedsMarkers
+    );
+    assert_under(
+        robed.rig(&marked(&robed.markers())).miss(&robed, &["LeftFoot", "RightFoot"]),
+        0.07,
+        "its ankles",
+    );
+}
+
+#[test]
+fn pins_alone_leave_the_search_for_up_and_front() {
+    let bare = Bare::a_posed().moved(|point| z_up() * DQuat::from_rotation_y(std::f64::consts::PI) * point);
+    assert_under(
+        bare.rig(&marked("version = 1")).miss(&bare.rig(&RigOptions::default()).own, &MAIN_JOINTS),
+        1e-4,
+        "its joints",
+    );
+}
+
+#[test]
+fn clothing_is_turned_to_face_as_its_wearer_and_shares_its_offset() {
+    let (budget, mut options) = (Budget::default(), rcsf::ConvertOptions::default());
+    options.to = Some(Standard::named("bento").unwrap());
+    let body = rcsf::convert(&Asset::mannequin(), &options, &budget).unwrap();
+    let offset = |asset: &Asset| asset.conversion().unwrap().upload.as_ref().unwrap().pelvis_offset_m;
+    let shirt =
+        Bare::mannequin(&[]).within(|point| (1.0..1.5).contains(&point.y) && point.x.abs() < 0.44).load();
+    for (wearer, to, is_turned) in
+        [(body.clone(), None, true), (Asset::mannequin(), options.to.clone(), false)]
+    {
+        let worn = rcsf::rig(
+            &shirt,
+            &with(|options| (options.like, options.convert.to) = (Some(wearer), to)),
+            &budget,
+        )
+        .unwrap();
+        assert_eq!(worn.report().has("clothing-turned"), is_turned);
+        assert_under((offset(&worn) - offset(&body)).abs(), 1e-4, "the pelvis offset");
+        worn.encode("shirt.dae", &budget).unwrap();
+    }
+}

@@ -22,6 +22,8 @@ const ELBOW: Prior = Prior { usual: 0.52, spread: 0.04 };
 const COVER: [f64; 2] = [1.05, 1.1];
 /// Degrees below level of an arm that is roughly in an A- or T-pose.
 const DROOP: std::ops::Range<f64> = -25.0..80.0;
+/// Degrees that its elbow may be bent as seen from the front.
+const MOST_BEND: f64 = 45.0;
 /// An arm is at least this many times as long from the front as its girth, and between these shares of the shoulder's height.
 const LEAST_SLENDERNESS: f64 = 1.3;
 const LENGTH: std::ops::Range<f64> = 0.3..1.05;
@@ -85,12 +87,18 @@ impl Arm {
         let arm = Self { shoulder, elbow: line.at(elbow * wrist), wrist: line.at(wrist), tip: line.at(1.0) };
 
         let reach = arm.wrist - arm.shoulder;
+        let bend =
+            (arm.elbow - shoulder).truncate().angle_to((arm.wrist - arm.elbow).truncate()).to_degrees();
         match (-reach.y).atan2(reach.x).to_degrees() {
             _ if (arm.tip - shoulder).truncate().length() < LEAST_SLENDERNESS * girth => Err(NO_ARM),
             _ if !LENGTH.contains(&(arm.length() / shoulder.y)) => {
                 Err("an arm would be out of all proportion to the body")
             }
-            droop if !DROOP.contains(&droop) || reach.z.abs() > reach.truncate().length() => {
+            droop
+                if !DROOP.contains(&droop)
+                    || bend.abs() > MOST_BEND
+                    || reach.z.abs() > reach.truncate().length() =>
+            {
                 Err("an arm is not in an A- or T-pose")
             }
             _ => Ok(arm),

@@ -22,6 +22,8 @@ const ANKLE: f64 = 0.067;
 const FOOT: f64 = 0.185;
 /// A cartoon's is up to three times that. A longer one is the leg of something on all fours, seen from above.
 const LONGEST_FOOT: f64 = 0.75;
+/// The width of a cartoon's boot, as a share of the whole height.
+const WIDEST_FOOT: f64 = 0.115;
 /// The share of the way from the ankle to the hip at which the knee is.
 const KNEE: Prior = Prior { usual: 0.505, spread: 0.025 };
 /// The ball of the foot: its share of the way from the heel to the tip, and of the ankle's height.
@@ -78,6 +80,18 @@ impl<'a> Column<'a> {
     pub fn lead(&self, height: f64) -> Option<f64> {
         let [heel, tip] = self.sole(ANKLE * height)?;
         Some(heel + tip - 2.0 * self.middle(2.0 * ANKLE * height, ANKLE * height / 2.0)?.z)
+    }
+
+    /// Refuses flesh at the floor that runs on from one side to the other, far wider than feet that touch.
+    pub fn check_foot(&self, height: f64) -> Result<(), Doubt> {
+        let is_base = |section: &Section| {
+            section.least.x < self.half.cell / 2.0 && section.greatest.x > WIDEST_FOOT * height
+        };
+        if self.between(0.0, ANKLE * height / 3.0).any(is_base) {
+            Err("it stands on a base, or in a robe, and no feet show")
+        } else {
+            Ok(())
+        }
     }
 
     fn sole(&self, top: f64) -> Option<[f64; 2]> {

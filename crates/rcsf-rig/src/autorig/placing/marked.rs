@@ -10,7 +10,7 @@ use super::leg::{Column, Leg, hip_over};
 use super::markers::CHIN_DROP;
 use super::silhouette::runs;
 use super::{Marker, Markers, Prior, View, trunk, walk};
-use crate::autorig::{Fit, Solid};
+use crate::autorig::{Bone, Fit, Solid};
 
 /// A marker may miss the body by this share of its height, as one on a thin wrist easily does.
 const MOST_MISS: f64 = 0.04;
@@ -69,8 +69,7 @@ fn invalid(cause: String) -> Error {
 }
 
 pub(super) fn fit(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> {
-    let has_only_pins = Markers { pins: Default::default(), ..markers.clone() } == Markers::default();
-    let mut fit = match has_only_pins {
+    let mut fit = match markers.are_only_pins() {
         true => view.fit().map_err(|doubt| invalid(format!("the markers only pin joints, and {doubt}")))?,
         false => from_markers(view, markers, budget)?,
     };
@@ -79,7 +78,14 @@ pub(super) fn fit(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit
             in_flesh(view, Some(marker), &joint.to_string(), fit.joints.get(&joint).map(|own| own.z))?;
         fit.joints.insert(joint, place);
     }
-    Ok(fit)
+    let is_too_short = |bone: &&Bone| {
+        bone.joint.part().limb_end().is_some()
+            && bone.start.distance(bone.end) < MOST_MISS * view.height() / 2.0
+    };
+    match fit.bones().iter().find(is_too_short) {
+        Some(bone) => Err(invalid(format!("{} would have no length", bone.joint))),
+        None => Ok(fit),
+    }
 }
 
 fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> {
@@ -97,6 +103,11 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
     };
     let shoulders = on_spine(SHOULDERS, SHOULDERS);
     let head = on_spine(HEAD, HEAD.midpoint(SHOULDERS) + CHIN_DROP / 10.0);
+    let usual = unaided
+        .as_ref()
+        .map(|fit| fit.joints[&Part::Head.into()])
+        .filter(|usual| usual.distance(head) < AGREES * height);
+    let head = usual.map_or(head, |usual| head.with_z(usual.z));
     let pelvis = groin.with_y(hip_over(groin.y, shoulders.y)).with_z(on_spine(0.0, 0.15).z);
 
     let limbs = |side: Side| -> Result<(Arm, Leg)> {
@@ -114,6 +125,11 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
         let agreed = |part: Part, place: DVec3| {
             unaided.as_ref().filter(|fit| fit.joints[&part.into()].distance(place) < AGREES * height)
         };
+        if agreed(Part::LowerArm(side), wrist).and(agreed(Part::Hand(side), elbow)).is_some() {
+            return Err(invalid("the elbow and the wrist are swapped".to_owned()));
+        } else if knee.y > groin.y.midpoint(chin.y) {
+            return Err(invalid("a knee is as high as the chest".to_owned()));
+        }
         let arm = match agreed(Part::LowerArm(side), elbow).and(agreed(Part::Hand(side), wrist)) {
             Some(fit) => Arm {
                 shoulder: fit.joints[&Part::UpperArm(side).into()],
@@ -127,6 +143,8 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
         if let Some(fit) = agreed(Part::LowerLeg(side), knee) {
             [leg.ankle, leg.ball, leg.tip] =
                 [Part::Foot, Part::Toes, Part::ToesTip].map(|part| fit.joints[&part(side).into()]);
+        } else if let Some(robed) = robed(view, side, groin.y, shoulders.y) {
+            [leg.ankle, leg.ball, leg.tip] = robed.map(|point| point.with_x(knee.x));
         }
         Ok((arm, leg))
     };
@@ -138,6 +156,15 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
         ));
     }
     Ok(trunk::assemble(&view.halves[0], [left.0, right.0], [left.1, right.1], head, height))
+}
+
+/// The foot of a body that stands straight in a robe, through which a walk from the knee would go anywhere.
+fn robed(view: &View, side: Side, groin: f64, shoulder: f64) -> Option<[DVec3; 3]> {
+    let column = Column::of(&view.halves[side as usize], view.height());
+    let is_hidden = view.stance.symmetry > super::PLAIN_SYMMETRY
+        && (column.crotch(shoulder).is_err() || column.check_foot(view.height()).is_err());
+    let leg = column.leg(hip_over(groin, shoulder), groin, shoulder).ok().filter(|_| is_hidden)?;
+    Some([leg.ankle, leg.ball, leg.tip])
 }
 
 fn runs_at(solid: &Solid, point: DVec2) -> impl Iterator<Item = super::silhouette::Depth> + '_ {

@@ -54,6 +54,11 @@ pub struct Markers {
 }
 
 impl Markers {
+    /// Whether it has none of the eight.
+    pub fn are_only_pins(&self) -> bool {
+        Self { pins: BTreeMap::new(), ..self.clone() } == Self::default()
+    }
+
     pub(super) fn moved(&self, by: DVec3) -> Self {
         let mut moved = self.clone();
         let Self { chin, groin, wrists, elbows, knees, pins } = &mut moved;

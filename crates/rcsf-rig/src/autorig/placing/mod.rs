@@ -9,6 +9,7 @@ mod marked;
 mod markers;
 mod silhouette;
 mod stance;
+mod strays;
 mod trunk;
 mod walk;
 
@@ -22,12 +23,15 @@ use arm::Arm;
 use leg::{Column, Leg};
 pub use markers::{Marker, Markers};
 use silhouette::Half;
+pub use stance::Bearing;
 use stance::{Cloud, Stance};
 
 /// Cells along the body's longest side: under a centimetre each on an adult.
 const CELLS: f32 = 220.0;
 /// A body with less of its surface mirrored than this is in no A- or T-pose.
 const LEAST_SYMMETRY: f64 = 0.55;
+/// With more than this, its midline is beyond doubt.
+const PLAIN_SYMMETRY: f64 = 0.8;
 /// The two sides' joints are made mirror images if they are within this share of the height of being so.
 const NEARLY_MIRRORED: f64 = 0.025;
 /// Arms whose lengths differ by more than this share are not both arms alone.
@@ -61,8 +65,8 @@ impl Prior {
 pub struct Placed {
     /// From the mesh's space to body space.
     pub to_body: Placement,
-    /// The mesh's axis that points up.
-    pub up: Axis,
+    /// The turn in that.
+    pub bearing: Bearing,
     /// Whether the feet or the user showed which side is the front. If not, it is the usual one.
     pub front_is_sure: bool,
     /// The joints, without fingers. `Err` holds why they could not be found with confidence.
@@ -71,21 +75,32 @@ pub struct Placed {
     pub markers: Markers,
 }
 
+impl Placed {
+    /// Takes a fit that has been refined since, and its markers.
+    pub fn refit(&mut self, fit: Fit) {
+        (self.markers, self.fit) = (Markers::of(&fit).moved(-self.to_body.position), Ok(fit));
+    }
+}
+
 /// The joints of a mesh that stands in an A- or T-pose. Refuses one that is plainly no humanoid.
 ///
 /// With a `heading`, it is taken to stand along +Y, and to face that many degrees about +Y from +Z.
 pub fn place(soup: &Soup, heading: Option<f64>, budget: &Budget) -> Result<Placed> {
+    let soup = &strays::without_strays(soup, budget)?;
     let (cloud, mut first) = (Cloud::of(soup, budget)?, None);
-    let told = heading.map(|heading| cloud.facing(Axis::Y, heading.to_radians()));
-    for stance in told.into_iter().chain(cloud.stances()).take(if told.is_some() { 1 } else { usize::MAX }) {
+    for up in stance::UPS.into_iter().take(if heading.is_some() { 1 } else { usize::MAX }) {
         // A body that is upright as it is does not get turned over for a better fit.
-        if first
-            .as_ref()
-            .is_some_and(|(view, _): &(View, Doubt)| !could_stand(&stance) || view.could_be_a_body())
-        {
+        let is_upright =
+            |(view, _): &(View, Doubt)| view.stance.symmetry > PLAIN_SYMMETRY && view.could_be_a_body();
+        if first.as_ref().is_some_and(is_upright) {
+            break;
+        }
+        budget.checkpoint("standing it up", 0, 1)?;
+        let stance = cloud.standing(up, heading);
+        if first.is_some() && !could_stand(&stance) {
             continue;
         }
-        let view = View::of(soup, stance, told.is_some(), budget)?;
+        let view = View::of(soup, stance, heading.is_some(), budget)?;
         match view.fit() {
             Ok(fit) => return Ok(view.placed(Ok(fit))),
             Err(doubt) => first = first.or(Some((view, doubt))),
@@ -104,21 +119,21 @@ pub fn place(soup: &Soup, heading: Option<f64>, budget: &Budget) -> Result<Place
     }
 }
 
-/// Markers for a mesh that stands along `up`, whatever it is. They are a guess unless the fit is `Ok`.
-pub fn propose(soup: &Soup, up: Axis, heading: Option<f64>, budget: &Budget) -> Result<Placed> {
-    let view = View::along(soup, up, heading, budget)?;
+/// Markers for a mesh, whatever it is. They are a guess unless the fit is `Ok`.
+pub fn propose(soup: &Soup, up: Axis, told: Option<Bearing>, budget: &Budget) -> Result<Placed> {
+    let view = View::along(soup, up, told, budget)?;
     Ok(view.placed(view.fit()))
 }
 
-/// The joints of a mesh in any pose.
+/// The joints of a mesh in any pose. It stands as `told`, or else along `up` and facing as it seems to.
 pub fn place_by_markers(
     soup: &Soup,
     up: Axis,
-    heading: f64,
+    told: Option<Bearing>,
     markers: &Markers,
     budget: &Budget,
 ) -> Result<Placed> {
-    let view = View::along(soup, up, Some(heading), budget)?;
+    let view = View::along(soup, up, told, budget)?;
     Ok(view.placed(Ok(marked::fit(&view, &markers.moved(view.stance.to_body.position), budget)?)))
 }
 
@@ -136,11 +151,15 @@ struct View {
 }
 
 impl View {
-    fn along(soup: &Soup, up: Axis, heading: Option<f64>, budget: &Budget) -> Result<Self> {
+    fn along(soup: &Soup, up: Axis, told: Option<Bearing>, budget: &Budget) -> Result<Self> {
+        let soup = &strays::without_strays(soup, budget)?;
         let cloud = Cloud::of(soup, budget)?;
-        let stance =
-            heading.map_or_else(|| cloud.standing(up), |heading| cloud.facing(up, heading.to_radians()));
-        Self::of(soup, stance, heading.is_some(), budget)
+        Self::of(
+            soup,
+            told.map_or_else(|| cloud.standing(up, None), |told| cloud.facing(told)),
+            told.is_some(),
+            budget,
+        )
     }
 
     /// Turns it about if its feet point backwards, unless the user `has_told` which way it faces.
@@ -149,7 +168,10 @@ impl View {
         let leads = view.halves.each_ref().map(|half| Column::of(half, view.height()).lead(view.height()));
         // Feet that differ are in the middle of a step, and may point any way.
         let lead = match leads {
-            [Some(left), Some(right)] if (left - right).abs() < (left + right).abs() / 2.0 => {
+            [Some(left), Some(right)]
+                if Column::of(&view.halves[0], view.height()).check_foot(view.height()).is_ok()
+                    && (left - right).abs() < (left + right).abs() / 2.0 =>
+            {
                 left.midpoint(right) / view.height()
             }
             _ => 0.0,
@@ -159,7 +181,9 @@ impl View {
             return Ok(Self { front_is_sure, ..view });
         }
         let to_body = Placement::from_rotation(DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0)) * stance.to_body;
-        Ok(Self { front_is_sure, ..Self::as_it_stands(soup, Stance { to_body, ..stance }, budget)? })
+        let Bearing { up, heading, lean } = stance.bearing;
+        let bearing = Bearing { up, heading: heading + 180.0, lean: -lean };
+        Ok(Self { front_is_sure, ..Self::as_it_stands(soup, Stance { bearing, to_body, ..stance }, budget)? })
     }
 
     fn as_it_stands(soup: &Soup, stance: Stance, budget: &Budget) -> Result<Self> {
@@ -188,7 +212,7 @@ impl View {
             .moved(-self.stance.to_body.position);
         Placed {
             to_body: self.stance.to_body,
-            up: self.stance.up,
+            bearing: self.stance.bearing,
             front_is_sure: self.front_is_sure,
             fit,
             markers,
@@ -203,7 +227,11 @@ impl View {
                 .any(|share| Column::of(half, self.height()).crotch(share * self.height()).is_ok())
         };
         let has_limb = |half: &Half| Arm::find(half, self.height()).is_ok() || has_legs(half);
-        self.stance.size.z < DEEPEST * self.height() && self.halves.iter().any(has_limb)
+        // What is wider than tall and has unlike sides is an animal from the side.
+        let Stance { size, symmetry, .. } = self.stance;
+        (size.x < size.y || symmetry > LEAST_SYMMETRY)
+            && size.z < DEEPEST * size.y
+            && self.halves.iter().any(has_limb)
     }
 
     fn fit(&self) -> std::result::Result<Fit, Doubt> {
@@ -246,7 +274,8 @@ impl View {
     fn legs(&self, shoulder: f64) -> std::result::Result<[Leg; 2], Doubt> {
         let [left, right] = self.halves.each_ref().map(|half| Column::of(half, self.height()));
         let crotch = left.crotch(shoulder)?.midpoint(right.crotch(shoulder)?);
-        let hip = leg::hip_height(crotch, shoulder, self.height());
+        left.check_foot(self.height())?;
+        let hip = leg::hip_height(crotch, shoulder, trunk::stature(&self.halves[0], shoulder, self.height()));
         let points = |column: Column<'_>| {
             column.leg(hip, crotch, shoulder).map(|leg| [leg.hip, leg.knee, leg.ankle, leg.ball, leg.tip])
         };

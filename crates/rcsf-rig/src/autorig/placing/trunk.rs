@@ -25,6 +25,10 @@ const BACK: [(Joint, f64); 4] = [
 ];
 /// A collar starts this share of the way from the spine to the shoulder.
 const COLLAR: f64 = 0.2;
+/// Heights above the shoulders at which there is face, as shares of theirs.
+const FACE: [f64; 2] = [0.14, 0.18];
+/// From the shoulders to the crown, in widths of the face.
+const TALLEST_HEAD: f64 = 2.4;
 /// There is a head if the flesh goes on above the shoulders by this share of their height.
 const LEAST_HEAD: f64 = 0.1;
 
@@ -32,6 +36,13 @@ const LEAST_HEAD: f64 = 0.1;
 fn middle(half: &Half, height: f64, reach: f64) -> Option<f64> {
     let rows = half.row(height - reach)..=half.row(height + reach);
     quantile(rows.filter_map(|y| Some(half.depth(IVec2::new(0, y))?.middle())).collect(), 0.5)
+}
+
+/// The height without a hat or a raised sword: the head is taken to be no taller than its width allows.
+pub(super) fn stature(half: &Half, shoulder: f64, height: f64) -> f64 {
+    let widths =
+        FACE.map(|share| half.reach(glam::DVec2::Y * shoulder * (1.0 + share), glam::DVec2::X) + half.cell);
+    height.min(shoulder + TALLEST_HEAD * 2.0 * widths.into_iter().fold(0.0, f64::max))
 }
 
 /// The head's joint. `shoulders` is the point between them.

@@ -16,7 +16,7 @@ const NEAR: f32 = 0.045;
 const SUNK: f32 = 0.004;
 /// Of a mesh that lies on a body, the least share that is near it and the most that is sunk in it.
 const ON: [f64; 2] = [0.95, 0.08];
-/// The least share that is near it of one that hangs from it.
+/// The least share that is near it of one that hangs from it, of which twice as much may be sunk.
 const AROUND: f64 = 0.15;
 
 /// How a mesh lies towards a [`Reference`], in that one's world.
@@ -56,7 +56,7 @@ impl Reference<'_> {
         }
         Ok(match near {
             _ if near >= ON[0] && sunk <= ON[1] => Lie::On,
-            AROUND.. => Lie::Around,
+            AROUND.. if sunk <= 2.0 * ON[1] => Lie::Around,
             _ => Lie::Apart,
         })
     }
