@@ -511,3 +511,13 @@ fn clothing_is_turned_to_face_as_its_wearer_and_shares_its_offset() {
         worn.encode("shirt.dae", &budget).unwrap();
     }
 }
+
+#[test]
+fn a_foot_is_found_although_its_calf_touches_the_thigh() {
+    let bare = Bare::mannequin(&[("RightUpperLeg", X, -50.0), ("RightLowerLeg", X, 135.0)]);
+    assert_under(
+        bare.rig(&marked(&bare.markers())).miss(&bare, &["RightFoot", "RightToes", "LeftFoot"]),
+        0.09,
+        "its feet",
+    );
+}

@@ -1,5 +1,7 @@
 //! A skeleton from markers, in any pose. Hands and feet are found by walking on through the body from the wrists and knees.
 
+use std::cell::Cell;
+
 use glam::{DVec2, DVec3, IVec3};
 use rcsf_humanoid::geometry::best_by;
 use rcsf_scene::{Budget, Error, ErrorKind, Result};
@@ -111,14 +113,15 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
     let pelvis = groin.with_y(hip_over(groin.y, shoulders.y)).with_z(on_spine(0.0, 0.15).z);
 
     let limbs = |side: Side| -> Result<(Arm, Leg)> {
-        let named = |pair: &[Option<Marker>; 2], name: &str, near: Option<f64>| {
+        let on = |side: Side, pair: &[Option<Marker>; 2], name: &str, near: Option<f64>| {
             let mirrored =
                 pair[side.opposite() as usize].map(|marker| marker.changed(|point| point.with_x(-point.x)));
             in_flesh(view, pair[side as usize].or(mirrored), &format!("{side:?} {name}").to_lowercase(), near)
         };
-        let elbow = named(&markers.elbows, "elbow", Some(shoulders.z))?;
+        let elbow = on(side, &markers.elbows, "elbow", Some(shoulders.z))?;
         let (wrist, knee) =
-            (named(&markers.wrists, "wrist", None)?, named(&markers.knees, "knee", Some(height))?);
+            (on(side, &markers.wrists, "wrist", None)?, on(side, &markers.knees, "knee", Some(height))?);
+        let other_knee = on(side.opposite(), &markers.knees, "knee", Some(height))?;
         if elbow.distance(wrist) < MOST_MISS * height || knee.distance(pelvis) < MOST_MISS * height {
             return Err(invalid(format!("two markers of the {side:?} side are in one place").to_lowercase()));
         }
@@ -139,7 +142,7 @@ fn from_markers(view: &View, markers: &Markers, budget: &Budget) -> Result<Fit> 
             },
             None => arm(view, side, [shoulders, elbow, wrist], budget)?,
         };
-        let mut leg = leg(view, side, [pelvis, groin, knee], budget)?;
+        let mut leg = leg(view, side, [pelvis, groin, knee, other_knee], budget)?;
         if let Some(fit) = agreed(Part::LowerLeg(side), knee) {
             [leg.ankle, leg.ball, leg.tip] =
                 [Part::Foot, Part::Toes, Part::ToesTip].map(|part| fit.joints[&part(side).into()]);
@@ -217,12 +220,17 @@ fn arm(view: &View, side: Side, [shoulders, elbow, wrist]: [DVec3; 3], budget: &
         ((UPPER_ARM * forearm).powi(2) - (elbow - shoulders).with_x(0.0).length_squared()).max(0.0).sqrt();
     let outline = half.reach(DVec2::Y * shoulders.y, DVec2::X) - shoulders.x * side.sign();
     let reach = (out(elbow) - across).max(0.65 * outline.min(out(elbow))).min(0.75 * outline).max(half.cell);
-    let hand = beyond(&view.solid, elbow, wrist, LONGEST_HAND * forearm, budget)?;
+    let hand = beyond(&view.solid, &[elbow], wrist, LONGEST_HAND * forearm, budget)?;
     let tip = hand.last().copied().unwrap_or(wrist + (wrist - elbow) / 2.0);
     Ok(Arm { shoulder: shoulders + DVec3::X * side.sign() * reach, elbow, wrist, tip })
 }
 
-fn leg(view: &View, side: Side, [pelvis, groin, knee]: [DVec3; 3], budget: &Budget) -> Result<Leg> {
+fn leg(
+    view: &View,
+    side: Side,
+    [pelvis, groin, knee, other_knee]: [DVec3; 4],
+    budget: &Budget,
+) -> Result<Leg> {
     let half = &view.halves[side as usize];
     // Half way to the outline, which a hand beside the thigh must not widen.
     let width = half
@@ -231,49 +239,72 @@ fn leg(view: &View, side: Side, [pelvis, groin, knee]: [DVec3; 3], budget: &Budg
         .max(2.0 * half.cell);
     let hip = pelvis + DVec3::X * side.sign() * width / 2.0;
     let thigh = hip.distance(knee);
-    let line = beyond(&view.solid, hip, knee, 2.5 * thigh, budget)?;
+    let line = beyond(&view.solid, &[hip, other_knee], knee, 2.5 * thigh, budget)?;
     let at = |share: f64| {
         line.get((share * (line.len() as f64 - 1.0)).round() as usize)
             .copied()
             .unwrap_or(knee - DVec3::Y * share * thigh)
     };
-    let ankle = (SHIN * thigh / (line.len() as f64 * LEVEL * half.cell)).min(LOWEST_ANKLE);
+    let shin = line.iter().take_while(|point| point.distance(knee) < SHIN * thigh).count();
+    let ankle = (shin as f64 / line.len() as f64).min(LOWEST_ANKLE);
     Ok(Leg { hip, knee, ankle: at(ankle), ball: at(0.37 * ankle + 0.63), tip: at(0.96) })
 }
 
 /// Cells from one level of a walk to the next.
 const LEVEL: f64 = 2.0;
 
-/// The middle of the flesh at each distance from `joint`, on the far side of it from `from` and within `reach`.
-fn beyond(solid: &Solid, from: DVec3, joint: DVec3, reach: f64, budget: &Budget) -> Result<Vec<DVec3>> {
-    let [reach, between] = [reach, from.distance(joint)].map(|length| length as f32 / solid.cell);
+/// A cell is on the way from a joint to its limb's tip if the way through it is longer by less than this share.
+const DETOUR: f32 = 0.2;
+
+/// The middle of the flesh at each distance from `joint`, up to the farthest point within `reach` that is nearer to it
+/// than to any of `others`. A bent limb touches itself, and a knee the other, so there are short cuts.
+fn beyond(solid: &Solid, others: &[DVec3], joint: DVec3, reach: f64, budget: &Budget) -> Result<Vec<DVec3>> {
+    let reach = reach as f32 / solid.cell;
     let (near, far) =
-        (through(solid, joint, reach, budget)?, through(solid, from, reach + 1.5 * between, budget)?);
-    let mut levels = vec![(DVec3::ZERO, 0.0); (reach / LEVEL as f32) as usize + 1];
-    // The way to it from `from` leads past the joint, and does not branch off before.
-    for index in (0..near.len()).filter(|&index| far[index] - near[index] > 0.55 * between) {
+        (through(solid, &[joint], reach, budget)?, through(solid, others, 2.0 * reach, budget)?);
+    let own = || (0..near.len()).filter(|&index| near[index] < far[index]);
+    let Some(tip) = best_by(own(), |&index| (near[index] + far[index].min(2.0 * reach)).into()) else {
+        return Ok(Vec::new());
+    };
+    let middle = |index: usize| solid.middle(solid.cell_of(index)).as_dvec3();
+    let back = through(solid, &[middle(tip)], (1.0 + DETOUR) * near[tip], budget)?;
+    let mut levels = vec![(DVec3::ZERO, 0.0); (near[tip] / LEVEL as f32) as usize + 1];
+    for index in own().filter(|&index| near[index] + back[index] < (1.0 + DETOUR) * near[tip]) {
         let level = &mut levels[(near[index] / LEVEL as f32) as usize];
-        *level = (level.0 + solid.middle(solid.cell_of(index)).as_dvec3(), level.1 + 1.0);
+        *level = (level.0 + middle(index), level.1 + 1.0);
     }
-    Ok(levels.into_iter().take_while(|level| level.1 > 0.0).map(|(sum, count)| sum / count).collect())
+    Ok(levels.into_iter().filter(|level| level.1 > 0.0).map(|(sum, count)| sum / count).collect())
 }
 
-/// For each cell, its distance in cells from a point through the flesh, if that is within `reach`.
-fn through(solid: &Solid, from: DVec3, reach: f32, budget: &Budget) -> Result<Vec<f32>> {
-    budget.checkpoint("placing joints", 0, 1)?;
+const PLACING: &str = "placing joints";
+/// Some tens of milliseconds of a walk.
+const CELLS_PER_CHECKPOINT: usize = 1 << 16;
+
+/// For each cell, its distance in cells from any of some points through the flesh, if that is within `reach`.
+fn through(solid: &Solid, from: &[DVec3], reach: f32, budget: &Budget) -> Result<Vec<f32>> {
     let step = |step: i32| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1;
     let stride = |step: IVec3| ((step.x * solid.size.y + step.y) * solid.size.z + step.z) as isize;
     let steps: Vec<(isize, f32)> =
         (0..27).map(step).map(|step| (stride(step), step.as_vec3().length())).collect();
-    let wanted = solid.cell_at(from.as_vec3());
-    let start =
-        solid.cells().min_by_key(|cell| cell.distance_squared(wanted)).and_then(|cell| solid.index(cell));
-    // The grid's rim is empty, so no step leaves it.
-    let around = |index: usize| {
-        steps
-            .iter()
-            .map(move |step| (index.wrapping_add_signed(step.0), step.1))
-            .filter(|next| solid.filled.get(next.0) == Some(&true))
+    let nearest = |point: &DVec3| {
+        let wanted = solid.cell_at(point.as_vec3());
+        Some(wanted)
+            .filter(|&cell| solid.has(cell))
+            .or_else(|| solid.cells().min_by_key(|cell| cell.distance_squared(wanted)))
     };
-    Ok(walk::distances(solid.filled.len(), start, reach, around))
+    let start = from.iter().filter_map(|point| solid.index(nearest(point)?));
+    let (visited, is_cancelled) = (Cell::new(0), Cell::new(false));
+    let around = |index: usize| {
+        if visited.replace(visited.get() + 1) % CELLS_PER_CHECKPOINT == 0 {
+            is_cancelled.set(budget.checkpoint(PLACING, visited.get(), solid.filled.len()).is_err());
+        }
+        // The grid's rim is empty, so no step leaves it.
+        let steps = steps
+            .iter()
+            .filter(|_| !is_cancelled.get())
+            .map(move |step| (index.wrapping_add_signed(step.0), step.1));
+        steps.filter(|next| solid.filled.get(next.0) == Some(&true))
+    };
+    let distances = walk::distances(solid.filled.len(), start, reach, around);
+    budget.checkpoint(PLACING, visited.get(), solid.filled.len()).map(|()| distances)
 }
