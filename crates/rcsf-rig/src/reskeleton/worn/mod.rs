@@ -9,6 +9,7 @@ mod names;
 mod pairing;
 mod parts;
 mod preparing;
+mod seating;
 mod words;
 
 use std::sync::Arc;
