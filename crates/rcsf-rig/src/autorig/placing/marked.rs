@@ -269,7 +269,8 @@ fn beyond(solid: &Solid, others: &[DVec3], joint: DVec3, reach: f64, budget: &Bu
     let middle = |index: usize| solid.middle(solid.cell_of(index)).as_dvec3();
     let back = through(solid, &[middle(tip)], (1.0 + DETOUR) * near[tip], budget)?;
     let mut levels = vec![(DVec3::ZERO, 0.0); (near[tip] / LEVEL as f32) as usize + 1];
-    for index in own().filter(|&index| near[index] + back[index] < (1.0 + DETOUR) * near[tip]) {
+    let is_on_the_way = |index: usize| near[index] + back[index] < (1.0 + DETOUR) * near[tip];
+    for index in own().filter(|&index| near[index] <= near[tip] && is_on_the_way(index)) {
         let level = &mut levels[(near[index] / LEVEL as f32) as usize];
         *level = (level.0 + middle(index), level.1 + 1.0);
     }
