@@ -7,7 +7,8 @@ use rcsf_scene::{Asset, Axis, Budget, Error, ErrorKind, Limit, Report, Result};
 
 use crate::files::{ReadOptions, Reading, WriteSpace, Writing};
 use crate::{
-    OutputFile, Resolver, acclaim, bvh, collada, fbx, gltf, meshes, second_life, smpl, usd, vrma, x3d,
+    OutputFile, Resolver, acclaim, bvh, collada, fbx, gltf, hand_stream, meshes, second_life, smpl, usd,
+    vrma, x3d,
 };
 
 /// A kind of file, chosen by its extension.
@@ -57,6 +58,8 @@ pub enum Format {
     Anim,
     /// A Second Life mesh asset, as a server holds it.
     Llmesh,
+    /// Tracked hands as JSON Lines.
+    Jsonl,
 }
 
 type Reader = fn(Reading<'_>) -> Result<Asset>;
@@ -93,11 +96,12 @@ const MESH_ASSET: Capacity = Capacity { clips: 0, standards: &["bento"], ..GLTF 
 const AMASS: Capacity = Capacity { fixed: GLTF.fixed, standards: &["smplh", "smpl", "smplx"], ..TAKE };
 const POSITIONS: Capacity = Capacity { standards: &["smpl", "smplh", "smplx"], ..AMASS };
 const ANIM: Capacity = Capacity { standards: &["bento"], ..AMASS };
+const HANDS: Capacity = Capacity { standards: &["webxr", "openxr", "steamvr"], ..AMASS };
 
 /// A format, its extension, its reader, and its writer with what that can hold. In the order of [`Format`]'s variants.
 type Row = (Format, &'static str, Reader, Option<(Writer, Capacity)>);
 
-const FORMATS: [Row; 21] = [
+const FORMATS: [Row; 22] = [
     (Format::Glb, "glb", gltf::read, Some((gltf::write_glb, GLTF))),
     (Format::Gltf, "gltf", gltf::read, Some((gltf::write_gltf, GLTF))),
     (Format::Vrm, "vrm", gltf::read, Some((gltf::write_vrm, VRM))),
@@ -119,6 +123,7 @@ const FORMATS: [Row; 21] = [
     (Format::Ply, "ply", meshes::read_ply, None),
     (Format::Anim, "anim", second_life::anim::read, Some((second_life::anim::write, ANIM))),
     (Format::Llmesh, "llmesh", second_life::llmesh::read, Some((second_life::llmesh::write, MESH_ASSET))),
+    (Format::Jsonl, "jsonl", hand_stream::read, Some((hand_stream::write, HANDS))),
 ];
 
 fn extensions(wanted: fn(&Row) -> bool) -> String {

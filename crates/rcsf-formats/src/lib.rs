@@ -11,6 +11,7 @@ mod fbx;
 mod files;
 mod format;
 mod gltf;
+mod hand_stream;
 mod import;
 mod job;
 mod meshes;

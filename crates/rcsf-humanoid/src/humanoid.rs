@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use rcsf_scene::{Hierarchy, NodeId, Placement};
-use rcsf_skeleton::{Joint, Part, Side};
+use rcsf_skeleton::{Finger, Joint, Part, Segment, Side};
 use serde::Serialize;
 
 use crate::posing::Posed;
@@ -84,12 +84,58 @@ impl Humanoid {
         nodes
     }
 
-    /// The hips, which every humanoid has.
+    /// Whether it has a trunk and four limbs. If not it is one or two hands, and its hips and limbs are all wrists.
+    pub fn is_whole(&self) -> bool {
+        self.posed.is_whole
+    }
+
+    /// The sides on which it has a wrist with a digit.
+    pub fn hands(&self) -> Vec<Side> {
+        let has_digit = |side: Side| Finger::ALL.iter().any(|&finger| self.fingertip(side, finger).is_some());
+        Side::BOTH
+            .into_iter()
+            .filter(|&side| self.node(Part::Hand(side)).is_some() && has_digit(side))
+            .collect()
+    }
+
+    /// Whether a lone hand is on an arm that it would tear away from: one of flesh that ends at its wrist.
+    pub fn has_forearm(&self, side: Side) -> bool {
+        /// A forearm's flesh comes within this share of its bone of the wrist.
+        const NEAR: f32 = 0.4;
+        let wrist = self.node(Part::Hand(side));
+        let holder =
+            wrist.and_then(|wrist| self.tree().lineage(wrist).skip(1).find(|&up| self.flesh(up).share > 0.0));
+        let pose = self.modelled_pose();
+        wrist.zip(holder).is_some_and(|(wrist, holder)| {
+            let (flesh, place) =
+                (self.flesh(holder), pose[holder].local_point(pose[wrist].position).as_vec3());
+            flesh.points.iter().any(|point| point.distance(place) < NEAR * place.length())
+        })
+    }
+
+    /// Where a digit ends, as its last knuckle and a point in that node's space: at its tip joint, at the end of its
+    /// flesh, or else as far on as a last bone usually reaches.
+    pub fn fingertip(&self, side: Side, finger: Finger) -> Option<(NodeId, DVec3)> {
+        /// A last bone over the one before it.
+        const LAST_BONE: f64 = 0.8;
+        let (pose, node) = (self.t_pose(), |segment| self.node(Part::finger(side, finger, segment)));
+        let last = finger.knuckles().into_iter().rev().find_map(node)?;
+        let along = Joint::new(Part::finger(side, finger, Segment::Distal)).rest_rotation() * DVec3::Y;
+        let reaches =
+            self.flesh(last).points.iter().map(|point| pose[last].vector(point.as_dvec3()).dot(along));
+        let before = self.tree().parent(last).unwrap_or(last);
+        let reach = (reaches.reduce(f64::max).filter(|&reach| reach > 0.0))
+            .unwrap_or(LAST_BONE * pose[before].position.distance(pose[last].position));
+        let tip = node(Segment::Tip).map_or(pose[last].position + along * reach, |tip| pose[tip].position);
+        Some((last, pose[last].local_point(tip)))
+    }
+
+    /// The hips, which every whole body has.
     pub fn hips(&self) -> NodeId {
         self.posed.hips
     }
 
-    /// A limb's first two joints, which every humanoid has.
+    /// A limb's first two joints, which every whole body has.
     pub fn limb(&self, kind: LimbKind, side: Side) -> [NodeId; 2] {
         self.posed.limbs[kind as usize][side as usize].joints
     }

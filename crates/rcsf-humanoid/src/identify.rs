@@ -7,7 +7,7 @@ use crate::map::{self, Pins};
 use crate::names::{Names, Word};
 use crate::search::{Body, LimbKind, Outcome, search};
 use crate::survey::Survey;
-use crate::{Evidence, Humanoid, JointMap, parts, posing, space};
+use crate::{Evidence, Humanoid, JointMap, lone, parts, posing, space};
 
 const NAMES_IGNORED: Code = Code::warning("names-ignored");
 const TABLE_IGNORED: Code = Code::warning("humanoid-table-ignored");
@@ -25,7 +25,7 @@ const MISLEADING_SUPPORT: f64 = 0.25;
 /// A core joint under this confidence is named in a warning.
 const SURE_ENOUGH: f64 = 0.7;
 
-/// Finds the Asset's humanoid. Fails with [`ErrorKind::NoHumanoid`], saying what is missing, if it has none.
+/// Finds the Asset's humanoid, which may be only a hand or two. Fails with [`ErrorKind::NoHumanoid`], saying what is missing, if it has none.
 pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Report) -> Result<Humanoid> {
     let (mut pins, mut own) = (map::pins(asset, map)?, report.clone());
     let is_declared = |pin: &Option<(NodeId, Evidence)>| matches!(pin, Some((_, Evidence::Declared)));
@@ -49,9 +49,14 @@ pub fn identify(asset: &Asset, map: &JointMap, budget: &Budget, report: &mut Rep
 fn identify_with(asset: &Asset, pins: &Pins, budget: &Budget, report: &mut Report) -> Result<Humanoid> {
     let hierarchy = Hierarchy::new(&asset.nodes)?;
     let survey = Survey::new(asset, &hierarchy, node_pins(asset, pins), budget)?;
+    if let Some(hands) = lone::by_names(&survey, &hierarchy, pins, report)? {
+        return Ok(hands);
+    }
     let (survey, body, bodies) = match find_body(survey, budget, report)? {
         (survey, Outcome::Found(body, bodies)) => (survey, *body, bodies),
-        (_, Outcome::Refused(why)) => return Err(refusal(asset, why)),
+        (survey, Outcome::Refused(why)) => {
+            return lone::by_shape(&survey, &hierarchy, pins, report)?.ok_or_else(|| refusal(asset, why));
+        }
     };
     if bodies > 1 {
         let hips = asset.node_label(body.fork);

@@ -6,6 +6,7 @@
 pub mod geometry;
 mod humanoid;
 mod identify;
+mod lone;
 mod map;
 mod names;
 mod parts;

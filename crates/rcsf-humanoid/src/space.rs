@@ -35,6 +35,8 @@ const WORST_FIT: f64 = -5.0;
 const LONGEST_IN_METRES: f64 = 10.0;
 /// Metres in an average adult's height or span, and how widely characters spread about that, as a logarithm.
 const MESH_SIZE: (f64, f64) = (1.75, 0.5);
+/// The same for a hand, from the wrist to its farthest joint.
+const HAND_SIZE: (f64, f64) = (0.18, 0.3);
 /// Of +Y and +Z, one is a standing body's height and the other its depth. +Z is up if it is this many times as long.
 const TALLER_THAN_DEEP: f64 = 1.5;
 
@@ -46,7 +48,8 @@ pub fn settle(asset: &mut Asset, humanoid: Option<&mut Humanoid>, report: &mut R
     let bare_mesh = bare_mesh_extent(asset, &hierarchy);
     let unit = asset.space.unit.is_none().then(|| {
         let (unit, reason) = match (humanoid.as_deref(), bare_mesh) {
-            (Some(humanoid), _) => unit_by_height(humanoid),
+            (Some(humanoid), _) if humanoid.is_whole() => unit_by_height(humanoid),
+            (Some(hands), _) => unit_of_hand(hands),
             (None, Some(extent)) => unit_of_mesh(extent),
             (None, None) => unit_by_extent(asset, &hierarchy),
         };
@@ -65,7 +68,9 @@ pub fn settle(asset: &mut Asset, humanoid: Option<&mut Humanoid>, report: &mut R
     let (turn, scale) = asset.settle_space(&hierarchy, unit, up);
     if let Some(humanoid) = humanoid {
         humanoid.convert_space(turn, scale);
-        stand_up(asset, humanoid, report);
+        if humanoid.is_whole() {
+            stand_up(asset, humanoid, report);
+        }
     }
     Ok(())
 }
@@ -76,6 +81,15 @@ fn unit_by_height(humanoid: &Humanoid) -> (f64, String) {
     let spread =
         HEIGHT_SPREAD[usize::from(humanoid.limb_length(LimbKind::Leg) < SHORTEST_HUMAN_LEG * height)];
     fitting_unit(&UNITS, height, (HEAD_HEIGHT, spread), |metres| format!("puts the head {metres:.2} m up"))
+}
+
+fn unit_of_hand(hands: &Humanoid) -> (f64, String) {
+    let (pose, wrist) = (hands.t_pose(), hands.hips());
+    let reaches =
+        hands.tree().subtree(wrist).iter().map(|&node| pose[node].position.distance(pose[wrist].position));
+    fitting_unit(&UNITS, reaches.fold(0.0, f64::max), HAND_SIZE, |metres| {
+        format!("makes the hand {metres:.2} m long")
+    })
 }
 
 /// A bare mesh is taken for a person, since that is what rcsf is given.

@@ -55,6 +55,10 @@ pub struct TransferOptions {
     pub mirror: bool,
     /// Degrees that hanging arms are moved away from the body, from -30 to 30. Raised arms stay as they are.
     pub arm_spacing: f64,
+    /// From or onto a lone hand: a fingertip that meets the thumb's does so on digits of other lengths too.
+    pub keep_pinch: bool,
+    /// From a lone hand: a body's arm brings its wrist to the tracked one. Otherwise only its digits move.
+    pub reach_wrists: bool,
 }
 
 impl TransferOptions {

@@ -6,7 +6,7 @@
 use rcsf_scene::{Placement, Report, Result, Target, Transform};
 
 use crate::corrections::{Stage, stages};
-use crate::retargeter::SourceView;
+use crate::retargeter::{SourceView, hands};
 use crate::{Retargeter, Rig, TransferOptions};
 
 /// Poses that are this close in time, or out of order, are taken to be this many seconds apart.
@@ -24,6 +24,7 @@ pub struct Pipeline {
     /// How many poses have gone in, and come out.
     counts: [usize; 2],
     delay: usize,
+    is_mirrored: bool,
     last_time: Option<f64>,
     /// The target's local transforms in the last pose that came out.
     locals: Vec<Transform>,
@@ -39,6 +40,7 @@ impl Pipeline {
         report: &mut Report,
     ) -> Result<Self> {
         options.check()?;
+        let options = &hands::fitted(source, target, options, report)?;
         let retargeter = Retargeter::new(source, target, options, report)?;
         let view = SourceView::new(source, target.body, options.mirror);
         let prepared = if retargeter.copies() {
@@ -54,6 +56,7 @@ impl Pipeline {
             waiting,
             counts: [0; 2],
             delay: 0,
+            is_mirrored: options.mirror,
             last_time: None,
             locals,
         };
@@ -68,6 +71,29 @@ impl Pipeline {
         self.stages.iter_mut().for_each(|stage| stage.start(self.delay));
         self.waiting = vec![Placement::IDENTITY; (self.delay + 1) * self.retargeter.armature.bones().len()];
         (self.counts, self.last_time) = ([0; 2], None);
+    }
+
+    /// Whether it swaps left and right, as asked or because the rigs are opposite hands.
+    pub fn is_mirrored(&self) -> bool {
+        self.is_mirrored
+    }
+
+    /// Whether it poses only hands, or their arms too.
+    pub fn is_of_hands(&self) -> bool {
+        !self.retargeter.hands.is_empty()
+    }
+
+    /// Where it is of hands, has the rest of the target hold this pose.
+    pub fn hold(&mut self, locals: &[Transform]) {
+        let Retargeter { pose, armature, .. } = &mut self.retargeter;
+        armature.rest_in(locals);
+        armature.rest().nodes().for_each(|node| pose[node] = armature.rest().world[node]);
+        self.locals.copy_from_slice(locals);
+    }
+
+    /// The target's local transforms in the last pose that came out.
+    pub fn last_pose(&self) -> &[Transform] {
+        &self.locals
     }
 
     /// Says that the first so many poses after a restart only lead up to the clip.

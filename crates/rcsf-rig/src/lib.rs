@@ -11,6 +11,6 @@ pub mod skeleton_bone;
 
 pub use mannequin::mannequin;
 pub use reskeleton::{
-    Conversion, Cost, KeptJoint, Limits, Lod, LostJoint, SurfaceChange, Upload, adopt, listed, reskeleton,
-    standard_of, standard_of_body, with_influences,
+    Conversion, Cost, HandChoice, KeptJoint, Limits, Lod, LostJoint, SurfaceChange, Upload, adopt, listed,
+    reskeleton, reskeleton_hand, standard_of, standard_of_body, with_influences,
 };

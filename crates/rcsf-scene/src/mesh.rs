@@ -67,6 +67,18 @@ pub struct Primitive {
 }
 
 impl Primitive {
+    /// Only these triangles, with only the vertices that they use, in their old order.
+    #[must_use]
+    pub fn with_triangles(&self, triangles: impl Iterator<Item = [u32; 3]>) -> Self {
+        let mut corners: Vec<u32> = triangles.flatten().collect();
+        let mut used = corners.clone();
+        used.sort_unstable();
+        used.dedup();
+        corners.iter_mut().for_each(|corner| *corner = used.partition_point(|other| other < corner) as u32);
+        let (vertices, indices) = (Arc::new(self.vertices.picked(&used)), Some(Arc::new(corners)));
+        Self { vertices, indices, topology: Topology::Triangles, ..self.clone() }
+    }
+
     /// The corners of each triangle, anticlockwise from the front. None for points and lines.
     pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
         let corners = self.indices.as_ref().map_or(self.vertices.positions.len(), |indices| indices.len());

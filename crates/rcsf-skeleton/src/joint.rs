@@ -22,6 +22,11 @@ impl Side {
         }
     }
 
+    /// `left` or `right`.
+    pub const fn name(self) -> &'static str {
+        ["left", "right"][self as usize]
+    }
+
     /// The sign of X on this side of a body that faces +Z.
     pub const fn sign(self) -> f64 {
         match self {

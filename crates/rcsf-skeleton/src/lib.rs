@@ -6,6 +6,7 @@
 mod axes;
 pub mod bento;
 mod face;
+pub mod hand;
 mod joint;
 mod known;
 mod name;

@@ -149,8 +149,16 @@ impl Asset {
         Ok(self.body.get_or_init(|| found))
     }
 
-    /// Its body, or the refusal.
+    /// Its whole body, or the refusal.
     pub(crate) fn rig(&self, budget: &Budget) -> Result<Rig<'_>> {
+        Some(self.rig_or_hands(budget)?).filter(|rig| rig.body.is_whole()).ok_or_else(|| {
+            let error = Error::new(ErrorKind::NoHumanoid, "it is only hands, and this needs a whole body");
+            error.with_remedy("Convert a hand with --to steamvr, openxr or webxr, or play it on a body with `rcsf retarget`").in_file(&self.name)
+        })
+    }
+
+    /// Its body, which may be only one or two hands, or the refusal.
+    pub(crate) fn rig_or_hands(&self, budget: &Budget) -> Result<Rig<'_>> {
         let body =
             self.identified(budget)?.humanoid.as_ref().map_err(|error| error.clone().in_file(&self.name))?;
         Ok(Rig { name: &self.name, asset: &self.scene, body, map: &self.map })

@@ -88,7 +88,7 @@ pub fn compare(
         );
         return Err(error.with_remedy("Give 0 or more seconds"));
     }
-    let (assets, rigs) = ([source, result], [source.rig(budget)?, result.rig(budget)?]);
+    let (assets, rigs) = ([source, result], [source.rig_or_hands(budget)?, result.rig_or_hands(budget)?]);
     let mut report = source.full_report(budget)?;
     report.absorb(result.full_report(budget)?, &result.name);
 

@@ -1,11 +1,11 @@
 //! Gives a character another skeleton.
 
 use rcsf_humanoid::JointMap;
-use rcsf_rig::{Conversion, Limits, Lod};
+use rcsf_rig::{Conversion, HandChoice, Limits, Lod};
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
-use rcsf_skeleton::{Joint, Part};
+use rcsf_skeleton::{Joint, Part, Side};
 
-use crate::{Asset, BoneOptions, Standard, VrmOptions};
+use crate::{Asset, BoneOptions, Format, Standard, VrmOptions};
 
 /// How to convert.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ use crate::{Asset, BoneOptions, Standard, VrmOptions};
 pub struct ConvertOptions {
     /// The skeleton to give it. `None` keeps its own.
     pub to: Option<Standard>,
+    /// For a hand's standard, the hand to take. A whole body needs one, and `None` takes every lone hand.
+    pub side: Option<Side>,
     /// The set of joints that may stay.
     pub lod: Lod,
     /// The most joints that may stay. Those that would be missed the least go first.
@@ -78,31 +80,49 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
         )
         .with_remedy("Leave out --khr-skeleton-bone and --end-bones"));
     }
+    let hand = options.to.as_ref().and_then(|to| Some((&*to.table, to.table.hand?)));
+    if options.side.is_some() && hand.is_none() {
+        let error = Error::new(ErrorKind::InvalidOption, "only a hand's standard takes a side");
+        return Err(error.with_remedy("Add --to steamvr, openxr or webxr, or leave out --side"));
+    }
     let mut report = Report::default();
-    let (scene, conversion) =
-        if options.to.is_some() || options.lod != Lod::Desktop || options.max_joints.is_some() {
-            crate::vrm::prepare(asset, budget)?;
-            let table = options.to.as_ref().map(|to| &*to.table);
-            let limits = Limits {
-                lod: options.lod,
-                joints: options.max_joints,
-                influences: options.max_influences,
-                fall_back_to_core: options.fallback_core,
-            };
-            let adopted =
-                table.map(|table| rcsf_rig::adopt(&asset.scene, table, &limits, budget, &mut report));
-            match adopted.transpose()?.flatten() {
-                Some(done) => done,
-                None => {
-                    asset.report = asset.full_report(budget)?;
-                    rcsf_rig::reskeleton(asset.rig(budget)?, table, &limits, budget, &mut report)?
+    let (scene, conversion) = if options.to.is_some()
+        || options.lod != Lod::Desktop
+        || options.max_joints.is_some()
+    {
+        crate::vrm::prepare(asset, budget)?;
+        let table = options.to.as_ref().map(|to| &*to.table);
+        let limits = Limits {
+            lod: options.lod,
+            joints: options.max_joints,
+            influences: options.max_influences,
+            fall_back_to_core: options.fallback_core,
+        };
+        let adopted = table.map(|table| rcsf_rig::adopt(&asset.scene, table, &limits, budget, &mut report));
+        match adopted.transpose()?.flatten() {
+            Some(done) => done,
+            None => {
+                asset.report = asset.full_report(budget)?;
+                let choice =
+                    HandChoice { side: options.side, is_sampled: asset.format == Some(Format::Jsonl) };
+                match hand {
+                    Some(to) => rcsf_rig::reskeleton_hand(
+                        asset.rig_or_hands(budget)?,
+                        to,
+                        choice,
+                        &limits,
+                        budget,
+                        &mut report,
+                    )?,
+                    None => rcsf_rig::reskeleton(asset.rig(budget)?, table, &limits, budget, &mut report)?,
                 }
             }
-        } else if let Some(most) = options.max_influences {
-            rcsf_rig::with_influences(&asset.scene, most, budget, &mut report)?
-        } else {
-            return Ok(());
-        };
+        }
+    } else if let Some(most) = options.max_influences {
+        rcsf_rig::with_influences(&asset.scene, most, budget, &mut report)?
+    } else {
+        return Ok(());
+    };
 
     asset.map = renamed_map(&asset.map, &asset.scene, &scene);
     (asset.scene, asset.conversion, asset.body) = (scene, Some(conversion), Default::default());

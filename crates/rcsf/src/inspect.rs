@@ -7,7 +7,7 @@ use glam::DVec3;
 use rcsf_formats::Format;
 use rcsf_humanoid::{Evidence, Humanoid, JointMap, LimbKind, RestKind};
 use rcsf_scene::{Axis, Budget, NodeKind, Report, Result};
-use rcsf_skeleton::Joint;
+use rcsf_skeleton::{Joint, Side};
 use serde::Serialize;
 
 use crate::Asset;
@@ -26,13 +26,15 @@ pub struct Inspection {
     pub clips: Vec<ClipSummary>,
     /// Its unit and up axis.
     pub space: SpaceSummary,
-    /// Whether it holds a humanoid.
+    /// Whether it holds a humanoid, or a lone hand.
     pub humanoid: bool,
+    /// If it is only one or two hands, their sides. Empty for a whole body.
+    pub hands: Vec<Side>,
     /// If not, what is missing.
     pub refusal: Option<String>,
     /// The known rig that it is, such as `mixamo`.
     pub family: Option<&'static str>,
-    /// How the humanoid rests.
+    /// How a whole body rests.
     pub pose: Option<PoseSummary>,
     /// The node of each RCSF joint that it has.
     pub joints: BTreeMap<Joint, JointMatch>,
@@ -162,9 +164,10 @@ pub fn inspect(asset: &Asset, budget: &Budget) -> Result<Inspection> {
         clips: asset.clip_summaries(),
         space,
         humanoid: body.is_some(),
+        hands: body.filter(|body| !body.is_whole()).map(Humanoid::hands).unwrap_or_default(),
         refusal: found.as_ref().err().map(|refusal| refusal.cause().to_owned()),
         family: body.and_then(Humanoid::family),
-        pose: body.map(pose_summary),
+        pose: body.filter(|body| body.is_whole()).map(pose_summary),
         joints: body.map(|body| joint_matches(scene, body)).unwrap_or_default(),
         auxiliary: auxiliary.map(|node| scene.node_label(node)).collect(),
         report: asset.full_report(budget)?,

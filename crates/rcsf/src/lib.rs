@@ -29,6 +29,7 @@ mod convert;
 mod encode;
 mod folder;
 mod gate;
+pub mod hands;
 mod inspect;
 mod live;
 mod load;

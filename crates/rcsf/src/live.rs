@@ -2,6 +2,8 @@
 
 use rcsf_motion::{Pipeline, TransferOptions};
 use rcsf_scene::{Budget, Code, Error, ErrorKind, Report, Result, Transform};
+use rcsf_skeleton::Side;
+use rcsf_skeleton::hand::{JointPose, Layout, TRACKING_LOST, TrackedHand};
 
 use crate::Asset;
 
@@ -41,6 +43,12 @@ pub struct Retargeter {
     pipeline: Pipeline,
     /// For each node of the source, whether it is read.
     read: Vec<bool>,
+    /// For the source and the target, and each side: its root's node, where it is [`Asset::hands`].
+    roots: [[Option<usize>; 2]; 2],
+    /// The source's pose that tracked hands are put into.
+    tracked: Vec<Transform>,
+    /// For each side, the frames in which that hand was lost.
+    lost: [u64; 2],
     report: Report,
 }
 
@@ -61,14 +69,76 @@ impl Retargeter {
         }
         let mut report = source.full_report(budget)?;
         report.absorb(target.full_report(budget)?, &target.name);
-        let mut pipeline = Pipeline::new(source.rig(budget)?, target.rig(budget)?, options, &mut report)?;
+        let mut pipeline =
+            Pipeline::new(source.rig_or_hands(budget)?, target.rig_or_hands(budget)?, options, &mut report)?;
         pipeline.restart(delay);
-        Ok(Self { read: pipeline.inputs(), pipeline, report })
+        let (roots, tracked) = ([source, target].map(hand_roots), source.rest_pose());
+        Ok(Self { read: pipeline.inputs(), pipeline, roots, tracked, lost: [0; 2], report })
     }
 
-    /// What was assumed about the two rigs.
-    pub fn report(&self) -> &Report {
-        &self.report
+    /// What was assumed about the two rigs, and how often tracking has been lost so far.
+    pub fn report(&self) -> Report {
+        let mut report = self.report.clone();
+        for (side, lost) in Side::BOTH.into_iter().zip(self.lost).filter(|&(_, lost)| lost > 0) {
+            report.add(
+                TRACKING_LOST,
+                format!("the {} hand held its last good pose in {lost} frames", side.name()),
+            );
+        }
+        report
+    }
+
+    /// Takes the hands that are tracked at `time`, and returns the target's pose. The source must be [`Asset::hands`].
+    /// One of its hands that is not among these holds its last pose, and is counted in the report.
+    pub fn push_hands<'a>(
+        &mut self,
+        time: f64,
+        hands: impl IntoIterator<Item = &'a TrackedHand>,
+    ) -> Result<&[Transform]> {
+        if self.roots[0] == [None; 2] || !time.is_finite() {
+            let error = Error::new(
+                ErrorKind::InvalidOption,
+                "the source is not SteamVR's skeleton, or the time is not finite",
+            );
+            return Err(error.with_remedy("Prepare it with `Asset::hands` for its source"));
+        }
+        let mut is_lost = self.roots[0].map(|root| root.is_some());
+        for hand in hands {
+            let Some(root) = self.roots[0][hand.side() as usize] else { continue };
+            self.tracked[root..]
+                .iter_mut()
+                .zip(hand.locals())
+                .for_each(|(local, &bone)| *local = bone.into());
+            is_lost[hand.side() as usize] = false;
+        }
+        self.lost.iter_mut().zip(is_lost).for_each(|(count, is_lost)| *count += u64::from(is_lost));
+        self.pipeline.push(time, &self.tracked);
+        Ok(self.pipeline.last_pose())
+    }
+
+    /// One hand of the last pose that came out, if the target is [`Asset::hands`] and has that hand.
+    pub fn hand(&self, side: Side) -> Option<TrackedHand> {
+        let bones = &self.pipeline.last_pose()[self.roots[1][side as usize]?..];
+        let bone =
+            |bone: usize| JointPose { position: bones[bone].translation, rotation: bones[bone].rotation };
+        TrackedHand::from_steamvr(side, &std::array::from_fn(bone))
+    }
+
+    /// Where only hands are transferred, gives the rest of the target a pose in place of its rest: that of your own
+    /// animation, whose shoulders the arms then reach from. It holds until the next call.
+    pub fn hold(&mut self, pose: &[Transform]) -> Result<()> {
+        let is_sound = |local: &Transform| local.is_finite() && local.rotation.is_normalized();
+        if !self.pipeline.is_of_hands()
+            || pose.len() != self.pipeline.last_pose().len()
+            || !pose.iter().all(is_sound)
+        {
+            let cause = "only a transfer of hands holds a pose, which has a finite transform for each of the target's nodes";
+            return Err(
+                Error::new(ErrorKind::InvalidOption, cause).with_remedy("Start from the target's rest pose")
+            );
+        }
+        self.pipeline.hold(pose);
+        Ok(())
     }
 
     /// Takes the source's pose at `time`, in seconds on any clock, with its floor at height 0. Returns the
@@ -97,6 +167,18 @@ impl Retargeter {
     pub fn flush(&mut self) -> Option<&[Transform]> {
         self.pipeline.flush()
     }
+}
+
+/// For each side, the first of 31 nodes that are SteamVR's bones in their order.
+fn hand_roots(asset: &Asset) -> [Option<usize>; 2] {
+    Side::BOTH.map(|side| {
+        let bones = Layout::SteamVr.standard().on_side(side).joints;
+        asset
+            .scene
+            .nodes
+            .windows(bones.len())
+            .position(|nodes| nodes.iter().zip(&bones).all(|(node, bone)| node.name == bone.name))
+    })
 }
 
 impl std::fmt::Debug for Retargeter {

@@ -176,7 +176,7 @@ fn read(
         if asset.report.has("up-axis") {
             asset.declared.up = None;
         }
-        if matches!(format, Format::Bvh | Format::Amc | Format::Npz | Format::Anim) {
+        if matches!(format, Format::Bvh | Format::Amc | Format::Npz | Format::Anim | Format::Jsonl) {
             let stem = asset.stem();
             asset.scene.clips.iter_mut().for_each(|clip| clip.name.clone_from(&stem));
         }

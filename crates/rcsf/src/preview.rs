@@ -96,7 +96,7 @@ fn subject<'a>(asset: &'a Asset, options: &'a PreviewOptions, budget: &Budget) -
         return Ok(subject);
     }
 
-    let body = asset.rig(budget)?.body;
+    let body = asset.rig_or_hands(budget)?.body;
     let focus = |joint: Joint| {
         let missing = Error::new(ErrorKind::InvalidOption, format!("it has no {joint} to show"));
         body.node(joint)
@@ -110,8 +110,10 @@ fn subject<'a>(asset: &'a Asset, options: &'a PreviewOptions, budget: &Budget) -
     );
     let hips = body.hierarchy().placements(&start.locals)[body.hips()].rotation
         * body.t_pose()[body.hips()].rotation.conjugate();
-    subject.forward = (hips * DVec3::X).cross(DVec3::Y).normalize_or(DVec3::Z);
-    subject.follow = Some(body.hips());
+    if body.is_whole() {
+        subject.forward = (hips * DVec3::X).cross(DVec3::Y).normalize_or(DVec3::Z);
+    }
+    subject.follow = (body.is_whole() || body.hands().len() == 1).then(|| body.hips());
     subject.focus = options.focus.map(focus).transpose()?;
     subject.sides = asset.scene.node_ids().map(side).collect();
     Ok(subject)

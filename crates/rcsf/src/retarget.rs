@@ -109,9 +109,11 @@ pub fn retarget<'a>(
     let rooted =
         (options.transfer.root_motion == RootMotion::Extract).then(|| onto.with_root(budget)).transpose()?;
     let onto = rooted.as_ref().unwrap_or(onto);
-    let target = onto.rig(budget)?;
+    let target = onto.rig_or_hands(budget)?;
     let mut result = Asset { report: onto.full_report(budget)?, ..onto.clone() };
-    note_floor(target, &mut result.report);
+    if motions.iter().any(|motion| motion.rig(budget).is_ok()) {
+        note_floor(target, &mut result.report);
+    }
 
     let mut names: HashSet<String> = result.scene.clips.iter().map(|clip| clip.name.clone()).collect();
     let mut keys = 0;
@@ -148,7 +150,7 @@ fn retarget_file(
     let mut tracks = motion.scene.clips.iter().flat_map(|clip| &clip.tracks).peekable();
     // A clip of expressions and gaze alone needs no body, and leaves the character's as it is.
     let is_facial = tracks.peek().is_some() && tracks.all(|track| track.target.is_facial());
-    let source = if is_facial { target } else { motion.rig(budget)? };
+    let source = if is_facial { target } else { motion.rig_or_hands(budget)? };
     if motion.scene.clips.iter().all(|clip| clip.tracks.is_empty()) {
         let error = Error::new(ErrorKind::NoMotion, "it holds no motion");
         return Err(error.with_remedy(
@@ -183,7 +185,7 @@ fn retarget_file(
                 )
             })
             .transpose()?;
-        let (mirrored, ignore_travel) = (transfer.mirror, transfer.root_motion == RootMotion::InPlace);
+        let (mirrored, ignore_travel) = (pipeline.is_mirrored(), transfer.root_motion == RootMotion::InPlace);
         let alignment = Alignment { source_start: done.span.0, result_start: 0.0, mirrored, ignore_travel };
         let fidelity = rcsf_motion::fidelity(
             [source, target],

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
+use rcsf_scene::{Budget, Error, ErrorKind, Hierarchy, Report, Result};
+use rcsf_skeleton::hand::{Layout, find_named};
 
 use crate::{Asset, Format, LoadOptions, Output};
 
@@ -65,6 +66,10 @@ impl Standard {
                 .ok()
                 .filter(|_| !rcsf_formats::second_life::has_viewer_skeleton(scene));
         }
+        // A hand is converted whatever it is, since files have a stream's axes and facing wrong.
+        if Format::of(file_name) == Some(Format::Jsonl) {
+            return Self::of_hand(character).or_else(|| Self::named("webxr").ok());
+        }
         let names: HashSet<&str> = scene.nodes.iter().map(|node| node.name.as_str()).collect();
         let tables = || {
             Format::capacity(file_name)
@@ -90,6 +95,18 @@ impl Standard {
         let best = tables()
             .min_by_key(|table| std::cmp::Reverse(if table.declares.is_some() { 0 } else { found(table) }));
         best.filter(|_| !tables().any(fits)).cloned().map(Self::new)
+    }
+
+    /// The standard whose names a lone hand has.
+    pub(crate) fn of_hand(asset: &Asset) -> Option<Self> {
+        let hierarchy = Hierarchy::new(&asset.scene.nodes).ok()?;
+        let mut tables = Layout::ALL.into_iter().map(Layout::standard);
+        tables.find(|table| !find_named(&asset.scene, &hierarchy, table).is_empty()).cloned().map(Self::new)
+    }
+
+    /// Whether it is one hand and no body, as `steamvr`, `openxr` and `webxr` are.
+    pub fn is_hand(&self) -> bool {
+        self.table.hand.is_some()
     }
 
     /// What `--to` takes: a built-in standard's name, a `.toml` table, or a character's file.

@@ -73,7 +73,7 @@ impl From<Standard> for Profile {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ValidateOptions {
-    /// The rules to keep. By default those of a VRM's own version, and of RCSF for any other file.
+    /// The rules to keep. By default those of a VRM's own version, of the API whose names a hand has, and else of RCSF.
     pub profile: Option<Profile>,
     /// For Second Life's profiles, more files that the same avatar wears.
     pub with: Vec<Asset>,
@@ -135,7 +135,10 @@ fn as_list<S: serde::Serializer>(report: &Report, serializer: S) -> std::result:
 /// ```
 pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Result<Validation> {
     let scene = &asset.scene;
-    let own = || Standard::named(scene.declared_map.as_ref().map_or("rcsf", |table| &table.standard));
+    let own = || match Standard::of_hand(asset).filter(|_| asset.rig(budget).is_err()) {
+        Some(hand) => Ok(hand),
+        None => Standard::named(scene.declared_map.as_ref().map_or("rcsf", |table| &table.standard)),
+    };
     let mut profiles = vec![options.profile.clone().map_or_else(|| own().map(Profile::Standard), Ok)?];
     if scene.uses_skeleton_bone() && !matches!(profiles[0], Profile::SkeletonBone) {
         profiles.push(Profile::SkeletonBone);
@@ -151,9 +154,10 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
                 report = asset.full_report(budget)?;
                 report.absorb(standard.report.clone(), standard.name());
                 let body = asset.identified(budget)?.humanoid.as_ref().ok();
+                let body = body.filter(|body| body.is_whole() || standard.is_hand());
                 rules::check_standard(&Subject::new(scene, body)?, &standard.table, budget, &mut found)?;
                 if body.is_some() {
-                    check_range(asset, asset.rig(budget)?, budget, &mut found)?;
+                    check_range(asset, asset.rig_or_hands(budget)?, budget, &mut found)?;
                 }
             }
         }

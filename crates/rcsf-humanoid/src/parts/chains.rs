@@ -27,7 +27,7 @@ pub struct Chain {
     pub knuckle: usize,
 }
 
-impl Assigner<'_> {
+impl<B> Assigner<'_, B> {
     /// The branches under `root` that can be digits.
     pub(super) fn chains(&self, root: NodeId, wrist: DVec3) -> Vec<Chain> {
         let (survey, tree) = (self.survey, &self.survey.tree);

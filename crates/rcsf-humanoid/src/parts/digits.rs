@@ -28,44 +28,7 @@ impl Assigner<'_> {
             Some(hand) => (hand, survey.position(hand)),
             None => (arm.lower, arm.points(survey, survey.shape())[2]),
         };
-        let mut chains = self.chains(root, wrist);
-        let thumb = best_by(0..chains.len(), |&i| self.thumbness(&chains, i, wrist));
-        let thumb = thumb
-            .filter(|&i| self.thumbness(&chains, i, wrist) > LEAST_THUMB[chains.len().min(5) - 1])
-            .map(|i| chains.remove(i));
-        self.drop_strays(&mut chains, wrist);
-        // One short chain is a marker at the knuckles or a socket, unless it is a mitten.
-        if let [only] = &chains[..] {
-            let first = survey.name(only.nodes[0]);
-            let named = first.finger().is_some() || first.says(Word::AnyFinger);
-            let mitten = survey.has_flesh && survey.is_live(only.nodes[0]) && (named || thumb.is_some());
-            if !mitten && only.joints < if named || thumb.is_some() { 2 } else { 3 } {
-                chains.clear();
-            }
-        }
-        let front = self.body.forward(survey.shape()) * arm.length();
-        self.sort_away_from(&mut chains, thumb.as_ref().map_or(wrist + front, |thumb| self.middle(thumb)));
-        if let Some(thumb) = &thumb {
-            // A fourth joint in front of a thumb is a connector, if it lies where another digit starts.
-            let connects = |other: &Chain| {
-                survey.distance(other.nodes[0], thumb.nodes[0]) < 0.1 * SAME_PLACE * arm.length()
-            };
-            let start = self.known_place(&thumb.nodes, Segment::Metacarpal);
-            let start = start.unwrap_or(usize::from(thumb.joints > 3 && chains.iter().any(connects)));
-            self.claim_digit(side, Digit::of_hand(Finger::Thumb), thumb, start, Finger::Thumb.segments());
-        }
-        for (chain, digit) in chains.iter().zip(self.name_digits(&chains, Extremity::Hand)) {
-            self.claim_digit(side, digit, chain, chain.knuckle, &Finger::Index.segments()[1..]);
-            let before = survey.tree.parent(chain.nodes[chain.knuckle]).filter(|&palm| {
-                let to_knuckle = survey.distance(palm, chain.nodes[chain.knuckle]);
-                let carries_all =
-                    chains.len() > 1 && chains.iter().all(|other| survey.tree.contains(palm, other.nodes[0]));
-                palm != root
-                    && !carries_all
-                    && survey.position(palm).distance(wrist) < METACARPAL_START[0] * to_knuckle
-            });
-            before.inspect(|&palm| self.claim(Part::Digit(side, digit, Segment::Metacarpal), palm, LIKELY));
-        }
+        self.digits(side, (root, wrist), self.body.forward(survey.shape()) * arm.length());
     }
 
     pub(super) fn toes(&mut self, side: Side) {
@@ -121,6 +84,50 @@ impl Assigner<'_> {
                 self.known_place(&chain.nodes, Segment::Proximal).unwrap_or(0),
                 &Finger::Index.segments()[1..],
             );
+        }
+    }
+}
+
+impl<B> Assigner<'_, B> {
+    /// The digits under `root`. `front` points to the side that a thumb would be on, and is as long as the arm.
+    pub(super) fn digits(&mut self, side: Side, (root, wrist): (NodeId, DVec3), front: DVec3) {
+        let survey = self.survey;
+        let mut chains = self.chains(root, wrist);
+        let thumb = best_by(0..chains.len(), |&i| self.thumbness(&chains, i, wrist));
+        let thumb = thumb
+            .filter(|&i| self.thumbness(&chains, i, wrist) > LEAST_THUMB[chains.len().min(5) - 1])
+            .map(|i| chains.remove(i));
+        self.drop_strays(&mut chains, wrist);
+        // One short chain is a marker at the knuckles or a socket, unless it is a mitten.
+        if let [only] = &chains[..] {
+            let first = survey.name(only.nodes[0]);
+            let named = first.finger().is_some() || first.says(Word::AnyFinger);
+            let mitten = survey.has_flesh && survey.is_live(only.nodes[0]) && (named || thumb.is_some());
+            if !mitten && only.joints < if named || thumb.is_some() { 2 } else { 3 } {
+                chains.clear();
+            }
+        }
+        self.sort_away_from(&mut chains, thumb.as_ref().map_or(wrist + front, |thumb| self.middle(thumb)));
+        if let Some(thumb) = &thumb {
+            // A fourth joint in front of a thumb is a connector, if it lies where another digit starts.
+            let connects = |other: &Chain| {
+                survey.distance(other.nodes[0], thumb.nodes[0]) < 0.1 * SAME_PLACE * front.length()
+            };
+            let start = self.known_place(&thumb.nodes, Segment::Metacarpal);
+            let start = start.unwrap_or(usize::from(thumb.joints > 3 && chains.iter().any(connects)));
+            self.claim_digit(side, Digit::of_hand(Finger::Thumb), thumb, start, Finger::Thumb.segments());
+        }
+        for (chain, digit) in chains.iter().zip(self.name_digits(&chains, Extremity::Hand)) {
+            self.claim_digit(side, digit, chain, chain.knuckle, &Finger::Index.segments()[1..]);
+            let before = survey.tree.parent(chain.nodes[chain.knuckle]).filter(|&palm| {
+                let to_knuckle = survey.distance(palm, chain.nodes[chain.knuckle]);
+                let carries_all =
+                    chains.len() > 1 && chains.iter().all(|other| survey.tree.contains(palm, other.nodes[0]));
+                palm != root
+                    && !carries_all
+                    && survey.position(palm).distance(wrist) < METACARPAL_START[0] * to_knuckle
+            });
+            before.inspect(|&palm| self.claim(Part::Digit(side, digit, Segment::Metacarpal), palm, LIKELY));
         }
     }
 

@@ -9,6 +9,7 @@ mod trunk;
 
 use std::collections::BTreeMap;
 
+use glam::DVec3;
 use rcsf_scene::{Error, ErrorKind, NodeId, Result};
 use rcsf_skeleton::{Joint, Part, Side};
 
@@ -38,19 +39,19 @@ impl Assignment {
 }
 
 /// Fills an [`Assignment`]. The first claim on a joint or a node stands, and pins come first.
-struct Assigner<'a> {
+struct Assigner<'a, B = &'a Body> {
     survey: &'a Survey<'a>,
-    body: &'a Body,
+    /// Nothing, for a lone hand.
+    body: B,
+    /// The confidence in the body as a whole, and in which side is its left.
+    sure: [f64; 2],
     pins: &'a Pins,
     found: Assignment,
 }
 
 pub fn assign(survey: &Survey<'_>, body: &Body, pins: &Pins) -> Result<Assignment> {
-    let pinned = pins.iter().filter_map(|(&joint, pin)| {
-        pin.map(|(node, why)| (joint, Match { node, confidence: 1.0, evidence: vec![why] }))
-    });
-    let found = Assignment { joints: pinned.collect(), roles: survey.pins.clone() };
-    let mut assigner = Assigner { survey, body, pins, found };
+    let mut assigner =
+        Assigner::new(survey, body, [body.margin, body.sides_margin].map(score::confidence), pins);
     for side in Side::BOTH {
         LimbKind::BOTH.into_iter().for_each(|kind| assigner.limb(kind, side));
     }
@@ -66,7 +67,26 @@ pub fn assign(survey: &Survey<'_>, body: &Body, pins: &Pins) -> Result<Assignmen
     Ok(assigner.found)
 }
 
-impl Assigner<'_> {
+/// A lone hand's wrist and digits.
+pub fn assign_hand(survey: &Survey<'_>, wrist: NodeId, side: Side, pins: &Pins) -> Assignment {
+    /// An arm is about this many hands long.
+    const ARM: f64 = 3.0;
+    let mut assigner = Assigner::new(survey, (), [1.0; 2], pins);
+    assigner.claim(Part::Hand(side), wrist, PLAIN);
+    assigner.digits(side, (wrist, survey.position(wrist)), DVec3::Z * ARM * survey.reach(wrist));
+    assigner.found.joints.values_mut().for_each(|own| own.evidence.retain(|&why| why != Evidence::Symmetry));
+    assigner.found
+}
+
+impl<'a, B> Assigner<'a, B> {
+    fn new(survey: &'a Survey<'a>, body: B, sure: [f64; 2], pins: &'a Pins) -> Self {
+        let pinned = pins.iter().filter_map(|(&joint, pin)| {
+            pin.map(|(node, why)| (joint, Match { node, confidence: 1.0, evidence: vec![why] }))
+        });
+        let found = Assignment { joints: pinned.collect(), roles: survey.pins.clone() };
+        Self { survey, body, sure, pins, found }
+    }
+
     fn node(&self, part: Part) -> Option<NodeId> {
         self.found.node(part)
     }
@@ -100,8 +120,7 @@ impl Assigner<'_> {
         let evidence =
             signs.into_iter().filter_map(|(evidence, present)| present.then_some(evidence)).collect();
         let own = 1.0 - (1.0 - confidence) * if listed || named { DOUBT_WITH_NAME } else { 1.0 };
-        let sides = if joint.side().is_some() { score::confidence(self.body.sides_margin) } else { 1.0 };
-        let confidence = own * sides * score::confidence(self.body.margin);
+        let confidence = own * if joint.side().is_some() { self.sure[1] } else { 1.0 } * self.sure[0];
         self.found.joints.insert(joint, Match { node, confidence, evidence });
         self.found.roles[node] = Some(joint);
     }

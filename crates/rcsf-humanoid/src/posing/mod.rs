@@ -11,6 +11,7 @@ mod tree;
 
 use glam::{DQuat, DVec3};
 use rcsf_scene::{Axis, Code, Error, Hierarchy, NodeId, Placement, Report, Result};
+use rcsf_skeleton::hand::TO_TRACKER;
 use rcsf_skeleton::{Part, Side};
 
 use crate::geometry::degrees_between;
@@ -73,6 +74,7 @@ impl LimbNodes {
 #[derive(Clone, Debug)]
 pub struct Posed {
     pub hips: NodeId,
+    pub is_whole: bool,
     /// By kind, then by side.
     pub limbs: [[LimbNodes; 2]; 2],
     pub tree: Hierarchy,
@@ -160,6 +162,7 @@ pub fn pose(
     let posed = Posed {
         bound: subject.on_the_floor(bound.unwrap_or_else(|| modelled.world.clone())),
         hips: subject.hips,
+        is_whole: true,
         limbs,
         modelled: subject.on_the_floor(modelled.world),
         t_pose: subject.on_the_floor(t_pose.world),
@@ -172,11 +175,39 @@ pub fn pose(
             sole_height: stands.then(|| subject.sole_height(&rest_in_body)),
         },
     };
-    let sound = |placement: &Placement| placement.position.is_finite() && placement.rotation.is_finite();
-    if !posed.t_pose.iter().chain(&posed.modelled).chain(&posed.bound).chain([&posed.stage]).all(sound) {
-        return Err(Error::corrupt("its joints' transforms are too large or too small to pose"));
+    posed.checked()
+}
+
+/// Poses hands that have no body. They are taken to be in a tracker's space, and each stays where its wrist is.
+pub fn pose_hands(
+    survey: &Survey<'_>,
+    hierarchy: &Hierarchy,
+    tree: Hierarchy,
+    found: &Assignment,
+) -> Result<Posed> {
+    let wrists = Side::BOTH.map(|side| found.node(Part::Hand(side)));
+    let hips = wrists[0].or(wrists[1]).ok_or_else(|| Error::corrupt("its hand has no wrist"))?;
+    let stumps = wrists.map(|wrist| wrist.unwrap_or(hips));
+    let limbs = [stumps.map(|wrist| LimbNodes { joints: [wrist; 2], end: (wrist, DVec3::ZERO) }); 2];
+    let subject = Subject { survey, found, hips, holder: None, limbs };
+    let in_body = |pose: &[Placement]| Vec::from_iter(pose.iter().map(|own| TO_TRACKER.relative(own)));
+    let mut modelled = Figure::new(&subject, &tree, hierarchy, survey.shape(), DQuat::IDENTITY);
+    modelled.world = in_body(&modelled.world);
+    let t_pose = straighten::hands(&subject, modelled.clone()).world;
+    let (modelled, bound) = (modelled.world, in_body(survey.shape()));
+    let rest = RestPose { kind: RestKind::Posed, arm_droop: 0.0, sole_height: None };
+    let (doubles, stage) = (Vec::new(), TO_TRACKER);
+    Posed { hips, is_whole: false, limbs, tree, doubles, modelled, bound, t_pose, stage, rest }.checked()
+}
+
+impl Posed {
+    fn checked(self) -> Result<Self> {
+        let sound = |placement: &Placement| placement.position.is_finite() && placement.rotation.is_finite();
+        if !self.t_pose.iter().chain(&self.modelled).chain(&self.bound).chain([&self.stage]).all(sound) {
+            return Err(Error::corrupt("its joints' transforms are too large or too small to pose"));
+        }
+        Ok(self)
     }
-    Ok(posed)
 }
 
 impl Stance {

@@ -4,6 +4,7 @@
 
 use glam::{DQuat, DVec3};
 use rcsf_scene::{Axis, Code, NodeId, Report};
+use rcsf_skeleton::hand::palm_directions;
 use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Segment, Side};
 
 use super::{Figure, LimbNodes, Subject};
@@ -70,6 +71,14 @@ pub(super) fn t_pose<'a>(
     poser.figure
 }
 
+/// Straightens only the hands that were found.
+pub(super) fn hands<'a>(subject: &Subject<'_>, figure: Figure<'a>) -> Figure<'a> {
+    let mut poser = Poser { subject, figure };
+    let sides = Side::BOTH.into_iter().filter(|&side| subject.found.node(Part::Hand(side)).is_some());
+    sides.for_each(|side| poser.hand(side));
+    poser.figure
+}
+
 struct Poser<'s, 'a> {
     subject: &'s Subject<'s>,
     figure: Figure<'a>,
@@ -128,11 +137,11 @@ impl Poser<'_, '_> {
         let wrist = arm.points(&self.figure.world)[2];
         let spokes: Vec<DVec3> = fingers.map(|knuckle| self.figure.at(knuckle) - wrist).collect();
         let turn = match spokes[..] {
-            [first, .., last] if first.distance(last) > LEAST_SPAN * first.length() => {
-                let (along, back) =
-                    (first.normalize_or_zero() + last.normalize_or_zero(), first.cross(last) * side.sign());
-                let middle = spokes[(spokes.len() - 1) / 2].reject_from(back);
-                align([if spokes.len() > 2 { middle } else { along }, back], [outward, DVec3::Y])
+            [first, .., last]
+                if first.distance(last) > LEAST_SPAN * first.length()
+                    && let Some(palm) = palm_directions(&spokes, side) =>
+            {
+                align(palm, [outward, DVec3::Y])
             }
             [first, ..] => arc(first, outward),
             [] => self
@@ -197,6 +206,12 @@ impl Poser<'_, '_> {
         let (survey, wanted) = (self.subject.survey, joint.rest_rotation() * DVec3::Y);
         let marker =
             survey.longest_child(node).filter(|&marker| survey.is_dead_end(marker) || !survey.has_flesh);
+        // WebXR's tips carry flesh, and hang beside their fingers.
+        let tip = match joint.part() {
+            Part::Digit(side, digit, Segment::Distal) => self.node(Part::Digit(side, digit, Segment::Tip)),
+            _ => None,
+        };
+        let marker = marker.or(tip.filter(|&tip| !survey.tree.contains(node, tip)));
         let by_marker = marker.map(|marker| self.figure.at(marker) - self.figure.at(node));
         let by_marker =
             by_marker.filter(|&bone| bone != DVec3::ZERO && degrees_between(bone, wanted) < STRAY_MARKER);

@@ -9,9 +9,9 @@ use rcsf_skeleton::{Joint, Part, Standard, StandardJoint};
 use super::subject::Members;
 use super::{Rule, Subject, Violations};
 
-const NO_SKELETON: Rule =
+pub(super) const NO_SKELETON: Rule =
     Rule(Code::error("no-skeleton"), "Rig it, or name its joints in a joint map and pass that with --map");
-const NAMES_FOREIGN: Rule = Rule(
+pub(super) const NAMES_FOREIGN: Rule = Rule(
     Code::error("names-foreign"),
     "Run `rcsf convert --to STANDARD`, or give the standard that it follows with --as",
 );

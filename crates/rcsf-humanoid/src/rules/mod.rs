@@ -5,6 +5,7 @@
 
 mod cast;
 mod grammar;
+mod hand;
 mod pose;
 mod proportions;
 mod skeleton_bone;
@@ -30,6 +31,9 @@ pub fn check_standard(
     budget: &Budget,
     found: &mut Violations<'_>,
 ) -> Result<()> {
+    if let Some(layout) = standard.hand {
+        return hand::check(subject, standard, layout, budget, found);
+    }
     let cast = match &standard.declares {
         Some(version) => vrm::cast(subject, standard, version, found),
         None if standard.grammar => Cast::by_grammar(subject, standard),

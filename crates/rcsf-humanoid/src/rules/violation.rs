@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use rcsf_scene::{Asset, Code, FindingKind, NodeId, Report};
-use rcsf_skeleton::Standard;
+use rcsf_skeleton::{Side, Standard};
 use serde::Serialize;
 
 use super::Cast;
@@ -127,7 +127,9 @@ impl<'a> Violations<'a> {
     /// Speaks in a standard's words from now on.
     pub(super) fn judge_as(&mut self, cast: &Cast<'_>) {
         let standard = cast.standard;
-        let is_built_in = Standard::named(&standard.name).is_some_and(|built_in| built_in == standard);
+        let is_built_in = Standard::named(&standard.name).is_some_and(|built_in| {
+            built_in == standard || (standard.hand.is_some() && built_in.on_side(Side::Right) == *standard)
+        });
         self.standard = if is_built_in { standard.name.clone() } else { "FILE".to_owned() };
         let named = cast.rows().filter(|(row, _)| !row.name.is_empty());
         self.names = named.map(|(row, node)| (node, row.name.clone())).collect();

@@ -64,7 +64,8 @@ pub fn retarget_clip(
     let mut scout = Scout::new(source.body, player.clone());
     let mut times = timeline::key_times(player.tracks(), clip.span(), budget)?;
     let opens_with_t_pose = scout.opens_with_t_pose(&times);
-    let floor = scout.floor(&times[usize::from(opens_with_t_pose)..]);
+    let is_of_hands = pipeline.is_of_hands();
+    let floor = if is_of_hands { 0.0 } else { scout.floor(&times[usize::from(opens_with_t_pose)..]) };
     if opens_with_t_pose && options.range.0.is_none_or(|from| from < f64::from(times[1] - times[0])) {
         report.add(T_POSE_DROPPED, "its first frame is a T-pose for calibration, and is left out");
     }
@@ -87,7 +88,7 @@ pub fn retarget_clip(
     pipeline.retargeter.place_source(floor, Placement::IDENTITY);
     let first = player.seek(span.0).to_vec();
     let lap = looping::lap(&mut pipeline.retargeter, target.body, [&first, player.seek(span.1)])
-        .filter(|_| times.len() > 2);
+        .filter(|_| times.len() > 2 && !is_of_hands);
     let corrected_lap = lap.filter(|_| looks_ahead > 0.0);
     let [mut before, after] = [(true, RUN_UP), (false, looks_ahead)].map(|(before, seconds)| {
         corrected_lap.map(|lap| looping::neighbours(&times, lap.travel, before, seconds)).unwrap_or_default()

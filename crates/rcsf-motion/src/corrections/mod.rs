@@ -5,7 +5,7 @@
 
 mod body;
 mod feet;
-mod ik;
+pub mod ik;
 mod root;
 mod spacing;
 mod twist;
@@ -74,12 +74,16 @@ pub fn stages(
         Box::new(stage)
     }
     let (body, wanted) = (target.body, options.corrections);
+    if !(body.is_whole() && source.rig.body.is_whole()) {
+        let turns_arms = wanted.twist && options.reach_wrists && body.is_whole();
+        return Ok(Vec::from_iter(turns_arms.then(|| boxed(twist::Twist::new(body, armature)))));
+    }
     let moves_root = options.root_motion != RootMotion::Keep;
     let stages = [
         (options.arm_spacing != 0.0).then(|| boxed(spacing::ArmSpacing::new(body, options.arm_spacing))),
         wanted.foot_contact.then(|| feet::Feet::new(source, body)).flatten().map(boxed),
         wanted.body_contact.then(|| boxed(body::BodyContact::new(source, body))),
-        wanted.twist.then(|| boxed(twist::Twist::new(body))),
+        wanted.twist.then(|| boxed(twist::Twist::new(body, armature))),
         moves_root
             .then(|| root::Root::new(source, target, armature, options.root_motion))
             .transpose()?
@@ -94,7 +98,7 @@ fn whole_turns(radians: f64) -> f64 {
 }
 
 /// Rises smoothly from 0 at `from` to 1 at `to`. Unlike with glam's `smoothstep`, `to` may be the lower.
-fn ramp(value: f64, from: f64, to: f64) -> f64 {
+pub fn ramp(value: f64, from: f64, to: f64) -> f64 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }

@@ -80,10 +80,11 @@ pub struct Twist {
 }
 
 impl Twist {
-    pub fn new(body: &Humanoid) -> Self {
+    /// For the limbs that the armature poses.
+    pub fn new(body: &Humanoid, armature: &Armature) -> Self {
         let limbs = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)));
         let bones = limbs.flat_map(|(kind, side)| [0, 1].map(|bone| Bone::new(body, kind, side, bone)));
-        Self { bones: bones.flatten().collect() }
+        Self { bones: bones.flatten().filter(|bone| armature.poses(bone.joint.0)).collect() }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::retargeter::SourceView;
 const SHOULDER_HEIGHT: f64 = 0.82;
 
 /// Distances in % of the result's body height. Other proportions show here even when every angle is right.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct EffectorFigures {
     /// Over both wrists, both ankles and the head, in all frames.

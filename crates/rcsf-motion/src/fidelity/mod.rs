@@ -10,6 +10,7 @@ mod slide;
 mod tally;
 
 use rcsf_scene::{Budget, Clip, Result};
+use rcsf_skeleton::Side;
 use serde::Serialize;
 
 use crate::Rig;
@@ -60,7 +61,7 @@ pub struct Fidelity {
     pub frames: usize,
     /// How many of them were looked at.
     pub frames_measured: usize,
-    /// How the joints turn.
+    /// How the joints turn. Where either rig is only hands, their digits are measured from the palm.
     pub joint_angles: AngleFigures,
     /// Where the hands, feet and head go.
     pub end_effectors: EffectorFigures,
@@ -90,10 +91,16 @@ pub fn fidelity(
 
     let view = SourceView::new(rigs[0], bodies[1], alignment.mirrored);
     let mut performers = [0, 1].map(|end| Performer::new(rigs[end], clips[end], starts[end]));
-    let floors = performers.each_ref().map(|performer| performer.floor(coverage, &runs));
     let mut angles = Angles::new(&view, bodies[1]);
-    let mut effectors = Effectors::new(&view, bodies[1], floors, alignment.ignore_travel);
-    let mut slide = Slide::new(&view, bodies[1], floors[0], frames.seconds_in_a_run_step());
+    let mut limbs = bodies.iter().all(|body| body.is_whole()).then(|| {
+        let floors = performers.each_ref().map(|performer| performer.floor(coverage, &runs));
+        let effectors = Effectors::new(&view, bodies[1], floors, alignment.ignore_travel);
+        (effectors, Slide::new(&view, bodies[1], floors[0], frames.seconds_in_a_run_step()))
+    });
+    for side in Side::BOTH.into_iter().filter(|_| limbs.is_none()) {
+        let ends = [(bodies[0], view.side(side)), (bodies[1], side)];
+        (0..2).for_each(|end| performers[end].measure_from_palm(ends[end].1, ends[1 - end]));
+    }
     let mut ranges = bodies.map(Range::new);
 
     let in_order = runs.iter().flat_map(|run| run.iter().enumerate());
@@ -108,20 +115,24 @@ pub fn fidelity(
         let has_past = place >= 2;
         let time = f64::from(alignment.result_start) + offset;
         angles.add(turns, time, has_past);
-        effectors.add(poses, time);
-        slide.add(poses, has_past);
+        if let Some((effectors, slide)) = &mut limbs {
+            effectors.add(poses, time);
+            slide.add(poses, has_past);
+        }
         ranges.iter_mut().zip(turns).for_each(|(range, turns)| range.add(turns));
     }
 
     let [source_out_of_range, result_out_of_range] = ranges.map(Range::figures);
+    let limbs = limbs.map(|(effectors, slide)| (effectors.figures(), slide.figures(alignment.ignore_travel)));
+    let (end_effectors, foot_slide) = limbs.unwrap_or_default();
     Ok(Fidelity {
         seconds: tally::figure(frames.seconds()).unwrap_or_default(),
         frames: frames.count,
         frames_measured: measured,
         joint_angles: angles.figures(),
-        end_effectors: effectors.figures(),
+        end_effectors,
         acceleration_ratio: angles.acceleration_ratio(),
-        foot_slide: slide.figures(alignment.ignore_travel),
+        foot_slide,
         source_out_of_range,
         result_out_of_range,
     })

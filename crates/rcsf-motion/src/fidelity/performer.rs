@@ -1,7 +1,8 @@
 //! One body playing one clip, in its own body space.
 
 use glam::DQuat;
-use rcsf_humanoid::LimbKind;
+use rcsf_humanoid::geometry::align;
+use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::{Clip, NodeId, Placement};
 use rcsf_skeleton::Side;
 
@@ -12,6 +13,7 @@ use crate::Rig;
 use crate::clip::player::Player;
 use crate::clip::scout::Scout;
 use crate::kinematics::Kinematics;
+use crate::palm::Palm;
 
 /// A frame within this many seconds of a key, or this share of its own time, is that key, rounded differently.
 const SAME_MOMENT: [f32; 2] = [1e-4, 4.0 * f32::EPSILON];
@@ -24,6 +26,8 @@ pub struct Performer<'a> {
     player: Player<'a>,
     kinematics: Kinematics,
     turns: Vec<DQuat>,
+    /// Each palm that its digits' turns are measured from.
+    palms: Vec<(Side, Palm)>,
 }
 
 impl<'a> Performer<'a> {
@@ -41,7 +45,13 @@ impl<'a> Performer<'a> {
             player: player(rig, clip, nodes.iter().copied()),
             kinematics: Kinematics::new(rig.body.hierarchy(), base, nodes),
             turns: vec![DQuat::IDENTITY; rig.asset.nodes.len()],
+            palms: Vec::new(),
         }
+    }
+
+    /// Measures one hand from its palm, by the knuckles that the other rig's hand has too.
+    pub fn measure_from_palm(&mut self, side: Side, other: (&Humanoid, Side)) {
+        self.palms.extend(Palm::new((self.rig.body, side), other).map(|palm| (side, palm)));
     }
 
     /// The height of its floor: as a retarget finds it in the whole clip, or as a sample's runs show it.
@@ -66,6 +76,17 @@ impl<'a> Performer<'a> {
         let t_pose = self.rig.body.t_pose();
         for node in self.kinematics.nodes() {
             self.turns[node] = self.kinematics.world[node].rotation * t_pose[node].rotation.conjugate();
+        }
+        for (side, palm) in &self.palms {
+            let undo = align(palm.directions(&self.kinematics.world), Palm::flat(*side));
+            self.rig
+                .body
+                .tree()
+                .subtree(palm.wrist)
+                .iter()
+                .for_each(|&node| self.turns[node] = undo * self.turns[node]);
+            // The palm is what the digits are measured from, however the wrist's own axes lie in it.
+            self.turns[palm.wrist] = DQuat::IDENTITY;
         }
     }
 

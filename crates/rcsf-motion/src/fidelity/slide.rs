@@ -16,7 +16,7 @@ const PLANTED_SPEED: f64 = 0.1;
 const PLANTED_HEIGHT: f64 = 0.05;
 
 /// Mean level speeds, in % of each body's own leg a second. All are `None` if the source never plants a foot.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SlideFigures {
     /// The measured frames in which a heel or ball of the source is planted.

@@ -14,7 +14,7 @@ const AT_REST: f64 = 1e-4;
 #[derive(Clone, Copy, Debug)]
 pub struct Bone {
     pub node: NodeId,
-    /// The node that it is carried by. The hips have none.
+    /// The node that it is carried by. A top has none.
     pub anchor: Option<NodeId>,
     /// Its place on its anchor in the T-pose.
     pub offset: Placement,
@@ -38,8 +38,13 @@ pub struct Armature {
 }
 
 impl Armature {
-    /// `driven` says which nodes the source turns.
-    pub fn new(target: Rig<'_>, driven: impl Fn(NodeId) -> bool, options: &TransferOptions) -> Result<Self> {
+    /// All that hangs from `tops`: the hips, or each hand or arm. `driven` says which nodes the source turns.
+    pub fn new(
+        target: Rig<'_>,
+        tops: &[NodeId],
+        driven: impl Fn(NodeId) -> bool,
+        options: &TransferOptions,
+    ) -> Result<Self> {
         let (body, hierarchy, t_pose) = (target.body, target.body.hierarchy(), target.body.t_pose());
         let rest_locals = target.asset.rest_pose().locals;
         let mut anchors: Vec<_> = target.asset.node_ids().map(|node| body.tree().parent(node)).collect();
@@ -48,7 +53,9 @@ impl Armature {
             .node_ids()
             .map(|n| anchors[n].map_or(t_pose[n], |a| t_pose[a].relative(&t_pose[n])))
             .collect();
-        for follower in body.followers().iter().filter(|_| options.corrections.ik_joints) {
+        // A hand's aux bones are part of its pose, and no correction.
+        for follower in body.followers().iter().filter(|_| options.corrections.ik_joints || !body.is_whole())
+        {
             (anchors[follower.node], offsets[follower.node]) = (Some(follower.leader), follower.offset);
         }
         let tree = Hierarchy::from_parents(anchors)?;
@@ -59,8 +66,8 @@ impl Armature {
                 _ => joint.is_core() || (joint.twist().is_some() && options.corrections.twist),
             })
         };
-        let is_loose = |node: NodeId| node == body.hips() || tree.parent(node) != hierarchy.parent(node);
-        let nodes = tree.subtree(body.hips()).iter().copied();
+        let is_loose = |node: NodeId| tops.contains(&node) || tree.parent(node) != hierarchy.parent(node);
+        let nodes = tops.iter().flat_map(|&top| tree.subtree(top)).copied();
         let loose = nodes
             .clone()
             .filter(|&node| is_loose(node))
@@ -69,7 +76,7 @@ impl Armature {
             tree.with_ancestors(nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose));
 
         let bone = |node: NodeId| {
-            let anchor = tree.parent(node).filter(|_| node != body.hips());
+            let anchor = tree.parent(node).filter(|_| !tops.contains(&node));
             let offset = if anchor.is_some() { offsets[node] } else { t_pose[node] };
             let off_rest = rotation_angle(offset.rotation, rest_locals[node].placement().rotation) > AT_REST;
             let turns = is_loose(node) || off_rest || driven(node) || corrected(node);
@@ -88,6 +95,16 @@ impl Armature {
         );
         rest.update(&rest_locals);
         Ok(Self { bones, runs, doubles: body.doubles().to_vec(), rest })
+    }
+
+    /// Leaves a bone's local transform as it is.
+    pub fn leave(&mut self, node: NodeId) {
+        self.bones[self.runs[node].start].writes = [false; 2];
+    }
+
+    /// Takes these local transforms for its rest.
+    pub fn rest_in(&mut self, locals: &[Transform]) {
+        self.rest.update(locals);
     }
 
     pub fn bones(&self) -> &[Bone] {

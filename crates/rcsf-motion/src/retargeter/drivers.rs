@@ -7,6 +7,7 @@ use rcsf_humanoid::{Humanoid, JointMap, LimbKind};
 use rcsf_scene::{NodeId, Placement, Result};
 use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Segment, Side};
 
+use super::hands::{HandTransfer, is_of_hand};
 use super::source::SourceView;
 use crate::Rig;
 
@@ -23,12 +24,20 @@ impl From<NodeId> for Driver {
     }
 }
 
-/// For each node of the target, what turns it.
-pub fn drivers(source: &SourceView<'_>, target: Rig<'_>) -> Result<Vec<Option<Driver>>> {
+/// For each node of the target, what turns it. Where there are `hands`, nothing else is turned.
+pub fn drivers(
+    source: &SourceView<'_>,
+    target: Rig<'_>,
+    hands: &[HandTransfer],
+) -> Result<Vec<Option<Driver>>> {
     let body = target.body;
     let mut drivers = vec![None; target.asset.nodes.len()];
-    for (joint, found) in body.joints() {
+    let is_played = |joint: Joint| hands.is_empty() || hands.iter().any(|hand| is_of_hand(joint, hand.side));
+    for (joint, found) in body.joints().filter(|&(joint, _)| is_played(joint)) {
         drivers[found.node] = direct(source, body, joint).map(Driver::from);
+    }
+    if !hands.is_empty() {
+        return Ok(drivers);
     }
     let pelvis = pelvis(source.rig.body);
     drivers[body.hips()] = Some(pelvis.into());

@@ -5,6 +5,7 @@
 
 mod armature;
 pub mod drivers;
+pub mod hands;
 mod source;
 mod twins;
 
@@ -17,6 +18,7 @@ use rcsf_skeleton::{Part, Side};
 use crate::kinematics::Kinematics;
 use crate::{Rig, TransferOptions};
 pub use armature::Armature;
+use hands::HandTransfer;
 pub use source::SourceView;
 
 const UNEVEN_SCALE: Code = Code::warning("uneven-scale");
@@ -51,6 +53,8 @@ pub struct Retargeter {
     thighs: [[NodeId; 2]; 2],
     /// The pelvis's height when standing: the source's at the target's size, and the target's.
     standing: [f64; 2],
+    /// Where either rig is only hands, these and not the hips place what is posed.
+    pub(crate) hands: Vec<HandTransfer>,
     /// Replaces `turns` where both rigs are one skeleton.
     twins: Option<Vec<(NodeId, NodeId)>>,
 }
@@ -68,8 +72,12 @@ impl Retargeter {
             let error = Error::new(ErrorKind::NoHumanoid, "a body's legs have no length");
             return Err(error.with_remedy("Check its joints with `rcsf inspect`"));
         }
-        let drivers = drivers::drivers(&view, target)?;
-        let armature = Armature::new(target, |node| drivers[node].is_some(), options)?;
+        let hands = hands::transfers(&view, target, options, report)?;
+        let drivers = drivers::drivers(&view, target, &hands)?;
+        let mut tops = Vec::from_iter(hands.iter().map(|hand| hand.top(target.body)));
+        tops.extend(hands.is_empty().then(|| target.body.hips()));
+        let mut armature = Armature::new(target, &tops, |node| drivers[node].is_some(), options)?;
+        hands.iter().filter_map(HandTransfer::still_wrist).for_each(|wrist| armature.leave(wrist));
         let turn = |node: NodeId| {
             let from = |own: NodeId| {
                 (own, view.t_pose[own].rotation.conjugate() * target.body.t_pose()[node].rotation)
@@ -80,17 +88,17 @@ impl Retargeter {
             })
         };
         // Corrections read the places of the source's trunk and limbs, whether or not those drive anything.
-        let measured = source
-            .body
-            .joints()
-            .filter(|(joint, _)| joint.is_core() || matches!(joint.part(), Part::Toes(_)));
+        let measured = source.body.joints().filter(|(joint, _)| {
+            hands.is_empty() && (joint.is_core() || matches!(joint.part(), Part::Toes(_)))
+        });
         let read = drivers
             .iter()
             .flatten()
             .flat_map(|driver| driver.from)
-            .chain(measured.map(|(_, found)| found.node));
+            .chain(measured.map(|(_, found)| found.node))
+            .chain(hands.iter().flat_map(HandTransfer::inputs));
         let source_base = view.to_target * source.body.stage().relative(&Placement::IDENTITY);
-        let twins = if options.alter_motion() || !target.body.doubles().is_empty() {
+        let twins = if options.alter_motion() || !hands.is_empty() || !target.body.doubles().is_empty() {
             None
         } else {
             twins::twins(source, target)
@@ -103,6 +111,7 @@ impl Retargeter {
             source_base,
             thighs: [source, target].map(|rig| Side::BOTH.map(|side| rig.body.limb(LimbKind::Leg, side)[0])),
             standing: [source.body.pelvis(&view.t_pose).y, target.body.pelvis(target.body.t_pose()).y],
+            hands,
             twins,
         };
         if !retargeter.copies() {
@@ -120,6 +129,7 @@ impl Retargeter {
     /// Whether it moves a part that the file hangs outside the body, such as a foot under the root.
     pub fn has_loose_parts(&self) -> bool {
         !self.copies()
+            && self.hands.is_empty()
             && self
                 .armature
                 .bones()
@@ -195,6 +205,9 @@ impl Retargeter {
             };
         }
 
+        if !self.hands.is_empty() {
+            return self.hands.iter().for_each(|hand| hand.finish(source, pose, &self.armature));
+        }
         let between = |pose: &[Placement], [left, right]: [NodeId; 2]| {
             pose[left].position.midpoint(pose[right].position)
         };

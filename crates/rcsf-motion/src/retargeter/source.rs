@@ -26,7 +26,9 @@ pub struct SourceView<'a> {
 
 impl<'a> SourceView<'a> {
     pub fn new(rig: Rig<'a>, target: &Humanoid, mirrored: bool) -> Self {
-        let scale = target.limb_length(LimbKind::Leg) / rig.body.limb_length(LimbKind::Leg);
+        // A tracked hand is where it is, whatever the size of the one that plays it.
+        let legs = [target, rig.body].map(|body| body.limb_length(LimbKind::Leg));
+        let scale = if target.is_whole() && rig.body.is_whole() { legs[0] / legs[1] } else { 1.0 };
         let to_target =
             Placement { scale, ..Placement::IDENTITY } * if mirrored { MIRROR } else { Placement::IDENTITY };
         let t_pose = rig.body.t_pose().iter().map(|&placement| to_target * placement).collect();

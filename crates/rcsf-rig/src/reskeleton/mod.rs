@@ -6,6 +6,7 @@
 mod budget;
 mod floor;
 mod frames;
+mod hand;
 mod model;
 mod names;
 mod nominal;
@@ -29,6 +30,7 @@ use rcsf_skeleton::bento::{MOST_JOINTS, Platform};
 use rcsf_skeleton::{Joint, JointKind, Part, Standard};
 
 pub use budget::Lod;
+pub use hand::{HandChoice, reskeleton_hand};
 pub use model::standard_of;
 pub use outcome::{Conversion, Cost, KeptJoint, LostJoint, SurfaceChange, listed};
 use pairing::Pairing;

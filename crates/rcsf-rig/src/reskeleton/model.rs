@@ -98,6 +98,7 @@ fn with_joints(subject: &Subject<'_>, mut is_row: Vec<bool>) -> Standard {
         influences: declared.and_then(|declared| declared.influences),
         declares: declared.and_then(|declared| declared.declares.clone()),
         worn_in: None,
+        hand: None,
         joints,
     };
     if standard.axes == Axes::World {

@@ -88,6 +88,7 @@ pub(super) fn rewrite(
 ) -> Result<()> {
     let mut clips = std::mem::take(&mut edit.asset.clips);
     let (asset, tolerance, count) = (&edit.asset, edit.tolerance, clips.len());
+    let halvings = if edit.adds_keys { MOST_HALVINGS } else { 0 };
     // A skinned mesh does not go where its node does, so only that node's children could need its keys.
     let is_idle = |node: NodeId| {
         edit.plans[node].is_still && asset.is_skinned(node) && asset.nodes[node].children.is_empty()
@@ -96,7 +97,8 @@ pub(super) fn rewrite(
     let resting: Vec<Played<'_>> = asset.nodes.iter().map(|node| Played::resting(node.rest)).collect();
     // Only two kinds of node need a look in each clip: those whose rest has changed, and those that read what it moves.
     let (mut reposed, mut readers) = (Vec::new(), vec![Vec::new(); asset.nodes.len()]);
-    let at_rest = Rewriter { played: BTreeMap::new(), resting: &resting, ends: Arc::from([0.0]), tolerance };
+    let at_rest =
+        Rewriter { played: BTreeMap::new(), resting: &resting, ends: Arc::from([0.0]), tolerance, halvings };
     for (node, route) in asset.node_ids().filter(|_| count > 0).filter_map(|node| Some((node, route(node)?)))
     {
         route.nodes().for_each(|old| readers[old].push(node));
@@ -107,8 +109,13 @@ pub(super) fn rewrite(
     for (index, clip) in clips.iter_mut().enumerate() {
         let (start, end) = clip.span();
         let ends: Arc<[f32]> = if end > start { Arc::from([start, end]) } else { Arc::from([start]) };
-        let rewriter =
-            Rewriter { played: play(asset, clip), resting: &resting, ends: Arc::clone(&ends), tolerance };
+        let rewriter = Rewriter {
+            played: play(asset, clip),
+            resting: &resting,
+            ends: Arc::clone(&ends),
+            tolerance,
+            halvings,
+        };
         let touched: BTreeSet<NodeId> =
             rewriter.played.keys().flat_map(|&old| &readers[old]).chain(&reposed).copied().collect();
         let mut tracks = Vec::new();
@@ -159,6 +166,7 @@ struct Rewriter<'a> {
     /// The times of a track that holds one value, which keep the clip's length.
     ends: Arc<[f32]>,
     tolerance: f64,
+    halvings: u32,
 }
 
 impl Rewriter<'_> {
@@ -176,7 +184,7 @@ impl Rewriter<'_> {
         let mut keys: Vec<(f32, Transform)> = times.iter().map(|&time| (time, at(time))).collect();
         if !(steps || sources.is_empty() || (route.is_direct() && are_all(Interpolation::Linear))) {
             let mut finer = vec![keys[0]];
-            keys[1..].iter().for_each(|&key| self.reach(&mut finer, key, MOST_HALVINGS, &at));
+            keys[1..].iter().for_each(|&key| self.reach(&mut finer, key, self.halvings, &at));
             if finer.len() > keys.len() {
                 (times, keys) = (finer.iter().map(|key| key.0).collect(), finer);
             }

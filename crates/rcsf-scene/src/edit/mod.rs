@@ -78,6 +78,7 @@ pub struct Edit {
     keeps_unused_binds: bool,
     skeleton: Vec<NodeId>,
     tolerance: f64,
+    adds_keys: bool,
 }
 
 impl Edit {
@@ -96,6 +97,7 @@ impl Edit {
             keeps_unused_binds: false,
             skeleton,
             tolerance: TOLERANCE,
+            adds_keys: true,
         })
     }
 
@@ -206,6 +208,11 @@ impl Edit {
     /// Lets clips stray by this many metres, so that fewer keys are added between theirs.
     pub fn allow_error(&mut self, metres: f64) {
         self.tolerance = metres;
+    }
+
+    /// Keeps clips exact at their own keys only, for those that are samples with nothing meant between them.
+    pub fn add_no_keys(&mut self) {
+        self.adds_keys = false;
     }
 
     /// Makes the changes. Ids stay as they are, and a retired node stays as an empty one, which

@@ -17,7 +17,7 @@ macro_rules! tables {
 
 const TABLES: &[(&str, &str)] = &tables! {
     "rcsf" "vrm" "vrm0" "mixamo" "ue4" "ue5" "unity" "godot" "hanim1" "hanim2" "hanim3" "hanim4"
-    "smpl" "smplh" "smplx" "usd" "bvh" "asf" "bento" "homeworldz"
+    "smpl" "smplh" "smplx" "usd" "bvh" "asf" "bento" "homeworldz" "steamvr" "openxr" "webxr"
 };
 
 /// Other names for a table. Level 2 is H-Anim's first that has a spine, clavicles and fingers.

@@ -10,8 +10,9 @@ use glam::{DQuat, DVec3};
 use rcsf_scene::{Axis, Placement};
 use serde::{Deserialize, Serialize};
 
-use crate::Joint;
 use crate::bento::{Platform, Stock, StockKind};
+use crate::hand::Layout;
+use crate::{Joint, Side};
 pub use table::toml_string;
 
 /// One skeleton that characters can be converted to.
@@ -49,6 +50,8 @@ pub struct Standard {
     pub declares: Option<String>,
     /// What wears it, if it is Bento. Its rows are then the stock skeleton's.
     pub worn_in: Option<Platform>,
+    /// The API whose axes it has, if it is a lone hand. Its rows are then the left hand's: see [`Standard::on_side`].
+    pub hand: Option<Layout>,
     /// Each after its parent.
     pub joints: Vec<StandardJoint>,
 }
@@ -150,6 +153,26 @@ impl Standard {
             joints.extend(keep.then(|| StandardJoint { parent, ..joint.clone() }));
         }
         Self { joints, ..self.clone() }
+    }
+
+    /// A hand's standard for one side.
+    #[must_use]
+    pub fn on_side(&self, side: Side) -> Self {
+        let turned = |joint: Joint| if side == Side::Left { joint } else { joint.mirrored() };
+        let joints = self.joints.iter().enumerate().map(|(row, joint)| StandardJoint {
+            name: self.name_on_side(row, side),
+            role: joint.role.map(turned),
+            follows: joint.follows.map(turned),
+            ..joint.clone()
+        });
+        Self { joints: joints.collect(), ..self.clone() }
+    }
+
+    /// On the right, a name has `r` for each `l` that stands alone between underscores.
+    pub(crate) fn name_on_side(&self, row: usize, side: Side) -> String {
+        let words = self.joints[row].name.split('_');
+        Vec::from_iter(words.map(|word| if (word, side) == ("l", Side::Right) { "r" } else { word }))
+            .join("_")
     }
 
     /// The index of the row that has a role.

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Axes, JointKind, Standard, StandardJoint};
 use crate::bento::Platform;
-use crate::{Joint, Part};
+use crate::hand::{Layout, SteamVrBone};
+use crate::{Joint, Part, Side};
 
 /// The version of the format that is written, and the newest that is read.
 const VERSION: u32 = 1;
@@ -44,6 +45,7 @@ struct Head {
     influences: Option<std::num::NonZeroUsize>,
     declares: Option<String>,
     worn_in: Option<Platform>,
+    hand: Option<Layout>,
     #[serde(skip_serializing)]
     joints: toml::Table,
 }
@@ -120,6 +122,7 @@ impl Standard {
             influences: head.influences.map(usize::from),
             declares: head.declares,
             worn_in: head.worn_in,
+            hand: head.hand,
             joints: head.worn_in.map(Platform::rows).unwrap_or_default(),
         };
         if head.worn_in.is_some() && !head.joints.is_empty() {
@@ -193,7 +196,18 @@ impl Standard {
         if self.grammar && !roles.is_empty() {
             return Err(invalid("with `grammar`, it lists only the joints above the hips"));
         }
-        if !self.grammar && self.row(Part::Hips).is_none() {
+        if self.hand.is_some() {
+            let of_hand = SteamVrBone::ALL.into_iter().filter_map(|bone| bone.joint(Side::Left));
+            let mut followed = self.joints.iter().filter_map(|joint| joint.follows);
+            if roles != of_hand.collect()
+                || !followed.all(|role| roles.contains(&role))
+                || self.worn_in.is_some()
+            {
+                return Err(invalid(
+                    "with `hand`, its roles are \"LeftHand\" and the 24 joints of its digits",
+                ));
+            }
+        } else if !self.grammar && self.row(Part::Hips).is_none() {
             return Err(invalid("none of its joints has the role \"Hips\""));
         }
         Ok(())
@@ -218,6 +232,7 @@ impl Standard {
             influences: self.influences.and_then(std::num::NonZeroUsize::new),
             declares: self.declares.clone(),
             worn_in: self.worn_in,
+            hand: self.hand,
             joints: toml::Table::new(),
         };
         let mut text = toml::to_string(&head).unwrap_or_default() + "\n[joints]\n";

@@ -114,7 +114,7 @@ pub struct Retarget {
     #[arg(long, value_name = "CHARACTER")]
     pub onto: PathBuf,
     /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .llmesh, .bvh, .vrma, .anim, .amc, .asf,
-    /// .npz or .npy
+    /// .npz, .npy or .jsonl
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Take only the clip of this name; may be repeated
@@ -138,6 +138,12 @@ pub struct Retarget {
     /// Move hanging arms away from the body, or with a minus towards it
     #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
     pub arm_spacing: f64,
+    /// From or onto a lone hand: keep a pinch closed on fingers of other lengths
+    #[arg(long)]
+    pub keep_pinch: bool,
+    /// From a lone hand: bring the body's wrist to the tracked one, and do not move its fingers alone
+    #[arg(long)]
+    pub reach_wrists: bool,
     #[command(flatten)]
     pub corrections: Corrections,
     #[command(flatten)]
@@ -182,7 +188,7 @@ pub struct Convert {
     /// Any file that rcsf reads, or `mannequin`
     pub input: PathBuf,
     /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .llmesh, .bvh, .vrma, .anim, .amc, .asf,
-    /// .npz or .npy
+    /// .npz, .npy or .jsonl
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Keep only the clip of this name; may be repeated

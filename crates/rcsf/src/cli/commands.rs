@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rcsf::{
     Asset, Axis, Budget, Companion, Format, LoadOptions, Output, Report, Result, RetargetOptions,
-    SaveOptions, Standard,
+    SaveOptions, Side, Standard,
 };
 use serde_json::{Value, json};
 
@@ -80,6 +80,7 @@ impl Session {
         let (transfer, off) = (&mut options.transfer, &args.corrections);
         (transfer.root_motion, transfer.mirror, transfer.arm_spacing) =
             (args.root_motion, args.mirror, args.arm_spacing);
+        (transfer.keep_pinch, transfer.reach_wrists) = (args.keep_pinch, args.reach_wrists);
         let on = &mut transfer.corrections;
         (on.foot_contact, on.body_contact) = (!off.no_foot_contact, !off.no_body_contact);
         (on.twist, on.ik_joints) = (!off.no_twist, !off.no_ik_joints);
@@ -87,10 +88,13 @@ impl Session {
             let character = scope.spawn(|| {
                 let standard = args.onto.to_str().and_then(|name| Standard::named(name).ok());
                 let onto = if standard.is_some() { Path::new("mannequin") } else { &args.onto };
-                let character = self.load(
-                    onto,
-                    &self.load_options(args.onto_map.as_deref(), args.onto_unit, args.onto_up)?,
-                )?;
+                let options = self.load_options(args.onto_map.as_deref(), args.onto_unit, args.onto_up)?;
+                let character = match standard.as_ref().is_some_and(Standard::is_hand) {
+                    true => {
+                        Asset::hands(args.converting.side.as_ref().map_or(&Side::BOTH, std::slice::from_ref))
+                    }
+                    false => self.load(onto, &options)?,
+                };
                 let character =
                     args.converting.apply(&character, standard, &file_name(&args.output), self)?;
                 // Finds its humanoid now, while the motions are being read.

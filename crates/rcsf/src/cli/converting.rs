@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::TypedValueParser;
-use rcsf::{Asset, Conversion, ConvertOptions, Lod, Result, Standard, SurfaceChange};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rcsf::{Asset, Conversion, ConvertOptions, Lod, Result, Side, Standard, SurfaceChange};
 
 use crate::commands::Session;
 
@@ -14,6 +14,9 @@ pub struct Converting {
     /// A standard's name (see `rcsf standards`), a character's file, or a .toml table
     #[arg(long, value_name = "STANDARD")]
     pub to: Option<PathBuf>,
+    /// With --to steamvr, openxr or webxr: the hand to take from a body
+    #[arg(long, ignore_case = true, value_parser = side())]
+    pub side: Option<Side>,
     /// The set of joints that may stay
     #[arg(long, value_name = "LEVEL", default_value = "desktop", value_parser = lod())]
     pub lod: Lod,
@@ -30,6 +33,11 @@ pub struct Converting {
     pub bones: crate::skeleton_bone::Bones,
     #[command(flatten)]
     pub vrm: crate::vrm::Vrm,
+}
+
+fn side() -> impl TypedValueParser<Value = Side> {
+    let sides = PossibleValuesParser::new(Side::BOTH.map(Side::name));
+    sides.map(|name| if name.eq_ignore_ascii_case(Side::Left.name()) { Side::Left } else { Side::Right })
 }
 
 fn lod() -> impl TypedValueParser<Value = Lod> {
@@ -63,7 +71,7 @@ impl Converting {
         let mut options = ConvertOptions::default();
         let to = self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose()?;
         options.to = to.or(standard).or_else(|| Standard::implied(output, character));
-        (options.lod, options.fallback_core) = (self.lod, self.fallback_core);
+        (options.side, options.lod, options.fallback_core) = (self.side, self.lod, self.fallback_core);
         (options.max_joints, options.max_influences) = (self.max_joints, self.max_influences);
         (options.bones, options.vrm) = (self.bones.options(), self.vrm.options(session)?);
         Ok(options)

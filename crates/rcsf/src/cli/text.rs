@@ -67,9 +67,17 @@ pub fn inspection(found: &Inspection) -> String {
             .iter()
             .map(|clip| ("clip", format!("{}: {:.2} s, {} frames", clip.name, clip.seconds, clip.frames))),
     );
+    let kind = match found.hands[..] {
+        [] => "yes".to_owned(),
+        [side] => format!("only a {} hand", side.name()),
+        _ => "only two hands".to_owned(),
+    };
     rows.push((
         "humanoid",
-        found.refusal.clone().unwrap_or_else(|| format!("yes, {} rig", found.family.unwrap_or("an unknown"))),
+        found
+            .refusal
+            .clone()
+            .unwrap_or_else(|| format!("{kind}, {} rig", found.family.unwrap_or("an unknown"))),
     ));
     rows.extend(found.pose.iter().map(|pose| {
         let (kind, droop) = (word(pose.kind), pose.arm_droop_deg);

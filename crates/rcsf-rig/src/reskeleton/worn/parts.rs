@@ -3,9 +3,8 @@
 //! A triangle goes whole to one part, and a vertex on a seam is in both with the same weights, so no seam opens.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
-use rcsf_scene::{Asset, Budget, Code, Mesh, NodeId, Primitive, Report, Result, Skin, SkinId, Topology};
+use rcsf_scene::{Asset, Budget, Code, Mesh, NodeId, Primitive, Report, Result, Skin, SkinId};
 use rcsf_skeleton::bento::{MOST_FACE_VERTICES, MOST_FACES, MOST_JOINTS, Platform, Stock};
 
 use super::super::outcome::listed;
@@ -206,17 +205,7 @@ fn faces(primitive: &Primitive, mut triangles: &[Triangle]) -> Vec<(Primitive, J
             (used.len() + new <= MOST_FACE_VERTICES).then(|| used.extend(triangle.corners)).is_some()
         };
         let (own, rest) = triangles.split_at(triangles.iter().take_while(has_room).count());
-        let mut used = Vec::from_iter(used);
-        used.sort_unstable();
-        let corners = own.iter().flat_map(|triangle| triangle.corners);
-        let face = Primitive {
-            vertices: Arc::new(primitive.vertices.picked(&used)),
-            indices: Some(Arc::new(
-                corners.map(|corner| used.partition_point(|&other| other < corner) as u32).collect(),
-            )),
-            topology: Topology::Triangles,
-            ..primitive.clone()
-        };
+        let face = primitive.with_triangles(own.iter().map(|triangle| triangle.corners));
         faces.push((face, own.iter().fold(Joints::default(), |all, one| all.with(one.joints))));
         triangles = rest;
     }
