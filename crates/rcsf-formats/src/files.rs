@@ -94,4 +94,4 @@ pub(crate) struct Writing<'a> {
 }
 
 /// Names the program that made a file, in formats that have room for it.
-pub(crate) const GENERATOR: &str = concat!("rcsf ", env!("CARGO_PKG_VERSION"));
+pub const GENERATOR: &str = concat!("rcsf ", env!("CARGO_PKG_VERSION"));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -24,10 +25,12 @@ pub enum Limit {
     Keys,
     /// Pixels of one image.
     Pixels,
+    /// Seconds that one operation takes, or all that share a [`Budget::timed`].
+    Seconds,
 }
 
 /// Each limit's name, what it counts, and its default: well above film characters and hour-long captures.
-const LIMITS: [(Limit, &str, &str, u64); 7] = [
+const LIMITS: [(Limit, &str, &str, u64); 8] = [
     (Limit::InputBytes, "input-bytes", "bytes", 1 << 30),
     (Limit::DecodedBytes, "decoded-bytes", "bytes of decoded data", 2 << 30),
     (Limit::Nodes, "nodes", "nodes", 100_000),
@@ -35,6 +38,7 @@ const LIMITS: [(Limit, &str, &str, u64); 7] = [
     (Limit::Vertices, "vertices", "vertices", 20_000_000),
     (Limit::Keys, "keys", "animation keys", 100_000_000),
     (Limit::Pixels, "pixels", "pixels in one image", 16_384 * 16_384),
+    (Limit::Seconds, "seconds", "seconds", 3600),
 ];
 
 impl Limit {
@@ -79,12 +83,14 @@ type ProgressCallback = dyn Fn(Progress<'_>) + Send + Sync;
 pub struct Budget {
     limits: [u64; LIMITS.len()],
     cancel: Cancel,
+    /// When the clock of [`Limit::Seconds`] was started.
+    started: Option<Instant>,
     on_progress: Option<Arc<ProgressCallback>>,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { limits: LIMITS.map(|row| row.3), cancel: Cancel::default(), on_progress: None }
+        Self { limits: LIMITS.map(|row| row.3), cancel: Cancel::default(), started: None, on_progress: None }
     }
 }
 
@@ -96,11 +102,24 @@ impl Budget {
         self
     }
 
-    /// Calls `callback` at every checkpoint, on the thread that does the work.
+    /// Calls `callback` at every checkpoint, on the thread that does the work, after any that it has already.
     #[must_use]
     pub fn with_progress(mut self, callback: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
-        self.on_progress = Some(Arc::new(callback));
+        let earlier = self.on_progress.take();
+        self.on_progress = Some(Arc::new(move |progress| {
+            earlier.iter().for_each(|earlier| earlier(progress));
+            callback(progress);
+        }));
         self
+    }
+
+    /// The same with its clock started, unless that runs already. Each operation does this for itself, so only a
+    /// caller who wants one time limit on several needs to.
+    #[must_use]
+    pub fn timed(&self) -> Self {
+        // With no limit the clock is never read, for platforms that have none.
+        let now = || (self.limit(Limit::Seconds) < u64::MAX).then(Instant::now);
+        Self { started: self.started.or_else(now), ..self.clone() }
     }
 
     /// A handle that cancels work under this budget and its clones.
@@ -125,13 +144,17 @@ impl Budget {
             .with_remedy(format!("If the file is meant to be this large, raise it with --limit {name}=N"))
     }
 
-    /// Reports progress, and fails if the work was cancelled.
+    /// Reports progress, and fails if the work was cancelled or its time is up.
     pub fn checkpoint(&self, stage: &str, done: usize, total: usize) -> Result<()> {
         if let Some(callback) = &self.on_progress {
             callback(Progress { stage, done: done as u64, total: total as u64 });
         }
         if self.cancel.0.load(Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Cancelled, format!("cancelled while {stage}")));
+        }
+        let allowed = Duration::from_secs(self.limit(Limit::Seconds));
+        if self.started.is_some_and(|started| started.elapsed() >= allowed) {
+            return Err(self.exceeded(Limit::Seconds));
         }
         Ok(())
     }

@@ -38,6 +38,8 @@ pub enum ErrorKind {
     OverBudget,
     /// The caller cancelled the work.
     Cancelled,
+    /// The work on one file of a batch panicked, which is a bug.
+    Internal,
 }
 
 impl ErrorKind {

@@ -12,6 +12,7 @@ impl Asset {
     /// The same with its clips as [`retarget`](crate::retarget) takes them: without a first frame that is a T-pose for
     /// calibration, and with the feet on the floor. A capture needs it before it is converted for Second Life.
     pub fn with_settled_clips(&self, budget: &Budget) -> Result<Self> {
+        let budget = &budget.timed();
         let (rig, mut result, mut report) = (self.rig(budget)?, self.clone(), Report::default());
         for clip in result.scene.clips.iter_mut().filter(|clip| !clip.tracks.is_empty()) {
             *clip = rcsf_motion::settled(rig, clip, budget, &mut report)

@@ -96,6 +96,7 @@ impl Asset {
 
     /// The same with only a part of each clip, in seconds from its start. That part then starts at 0.
     pub fn with_range(&self, start: Option<f64>, end: Option<f64>, budget: &Budget) -> Result<Self> {
+        let budget = &budget.timed();
         crate::retarget::check_range(start, end)?;
         let mut cut = Self { origin: None, ..self.clone() };
         for (index, clip) in cut.scene.clips.iter_mut().enumerate() {

@@ -81,6 +81,7 @@ pub fn compare(
     options: &CompareOptions,
     budget: &Budget,
 ) -> Result<Comparison> {
+    let budget = &budget.timed();
     if !(options.start.is_finite() && options.start >= 0.0) {
         let error = Error::new(
             ErrorKind::InvalidOption,

@@ -53,6 +53,7 @@ impl Asset {
 /// # }
 /// ```
 pub fn convert(asset: &Asset, options: &ConvertOptions, budget: &Budget) -> Result<Asset> {
+    let budget = &budget.timed();
     let mut result = asset.clone();
     let mut steps = || {
         edit_skeleton(&mut result, options, budget)?;

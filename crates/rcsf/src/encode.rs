@@ -45,6 +45,7 @@ impl Asset {
 
     /// As [`Asset::encode`], with options.
     pub fn encode_with(&self, name: &str, options: &EncodeOptions, budget: &Budget) -> Result<Output> {
+        let budget = &budget.timed();
         let (report, inputs) = (self.report.clone(), self.inputs.clone());
         let mut output = Output { files: Vec::new(), report, outcome: None, inputs, is_split: false };
         self.encode_into(&mut output, name, options, budget).map_err(|error| error.in_file(name))?;

@@ -1,12 +1,22 @@
 //! Reading from disk: an input, and the side files in its folder.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
 use rcsf_formats::Resolver;
 use rcsf_scene::{Budget, Error, ErrorKind, Limit, Result};
+
+use crate::digest::{self, Digest};
+
+/// A slow disk moves this much in a tenth of a second.
+pub(crate) const BYTES_PER_CHECKPOINT: usize = 4 << 20;
+/// Enough for the folders that a batch's threads are in at one time, with those of their textures.
+const MOST_LISTINGS: usize = 16;
 
 /// An operating system's error in our terms. `doing` completes "it could not be".
 pub(crate) fn io_error(error: &io::Error, doing: &str, path: &Path) -> Error {
@@ -27,25 +37,83 @@ pub(crate) fn read_file(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
     within_budget(size)?;
     // A pipe or device has no size, and may have no end.
     let mut bytes = Vec::with_capacity(size as usize);
-    file.take(budget.limit(Limit::InputBytes).saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
+    while (&file).take(BYTES_PER_CHECKPOINT as u64).read_to_end(&mut bytes).map_err(failed)?
+        == BYTES_PER_CHECKPOINT
+    {
+        within_budget(bytes.len() as u64)?;
+        let total = bytes.len().max(size as usize);
+        budget.checkpoint("reading", bytes.len(), total).map_err(|error| error.in_file(path.display()))?;
+    }
     within_budget(bytes.len() as u64)?;
     Ok(bytes)
+}
+
+/// A folder's names, by their lower case.
+type Names = HashMap<String, OsString>;
+
+/// The folders that were last searched. Without them, each input of a batch would list all the others.
+#[derive(Default)]
+pub(crate) struct Listings(Mutex<VecDeque<(PathBuf, Arc<Names>)>>);
+
+impl Listings {
+    /// The first name in a folder that differs from `wanted` in letter case alone.
+    fn find(&self, folder: &Path, wanted: &OsStr) -> Option<OsString> {
+        let lower = |name: &OsStr| name.to_string_lossy().to_lowercase();
+        let recent = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent().iter().find(|(path, _)| path == folder).map(|(_, names)| names.clone());
+        let names = known.or_else(|| {
+            let mut names =
+                Vec::from_iter(fs::read_dir(folder).ok()?.flatten().map(|entry| entry.file_name()));
+            names.sort();
+            let names = Arc::new(Names::from_iter(names.into_iter().rev().map(|name| (lower(&name), name))));
+            let mut recent = recent();
+            recent.push_front((folder.to_owned(), names.clone()));
+            recent.truncate(MOST_LISTINGS);
+            Some(names)
+        })?;
+        names.get(&lower(wanted)).cloned()
+    }
+}
+
+/// Hashes of the very bytes that a reader was given, whatever becomes of the files afterwards.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub input: Digest,
+    /// By the path that it asked for. `None` where there was no such file.
+    pub side_files: BTreeMap<String, Option<Digest>>,
 }
 
 /// Finds side files in an input's folder and below it, and nowhere else: the input may be a stranger's.
 pub(crate) struct Folder<'a> {
     root: PathBuf,
+    listings: &'a Listings,
     budget: &'a Budget,
     pub opened: RefCell<Vec<PathBuf>>,
+    /// Kept only for a batch's records.
+    pub trail: Option<RefCell<Trail>>,
 }
 
 impl<'a> Folder<'a> {
-    pub fn of(input: &Path, budget: &'a Budget) -> Self {
-        Self { root: parent_folder(input).to_owned(), budget, opened: RefCell::default() }
+    pub fn of(input: &Path, listings: &'a Listings, budget: &'a Budget) -> Self {
+        Self {
+            root: parent_folder(input).to_owned(),
+            listings,
+            budget,
+            opened: RefCell::default(),
+            trail: None,
+        }
+    }
+
+    pub fn read_input(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = read_file(path, self.budget)?;
+        if let Some(trail) = &self.trail {
+            trail.borrow_mut().input = digest::of_bytes(&bytes, self.budget)?;
+        }
+        Ok(bytes)
     }
 
     /// Letter case is ignored, since most files are made on systems that ignore it.
-    fn locate(&self, path: &str) -> Option<PathBuf> {
+    pub fn locate(&self, path: &str) -> Option<PathBuf> {
         let mut found = self.root.clone();
         for component in Path::new(path).components() {
             let wanted = match component {
@@ -57,9 +125,7 @@ impl<'a> Folder<'a> {
                 found.push(wanted);
                 continue;
             }
-            let lower = wanted.to_string_lossy().to_lowercase();
-            let names = fs::read_dir(&found).ok()?.flatten().map(|entry| entry.file_name());
-            found.push(names.filter(|name| name.to_string_lossy().to_lowercase() == lower).min()?);
+            found.push(self.listings.find(&found, wanted)?);
         }
         // A link may lead out of the folder.
         let real = found.canonicalize().ok()?;
@@ -69,10 +135,14 @@ impl<'a> Folder<'a> {
 
 impl Resolver for Folder<'_> {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let Some(found) = self.locate(path) else { return Ok(None) };
-        let bytes = read_file(&found, self.budget)?;
-        self.opened.borrow_mut().push(found);
-        Ok(Some(bytes))
+        let found = self.locate(path);
+        let bytes = found.as_ref().map(|found| read_file(found, self.budget)).transpose()?;
+        self.opened.borrow_mut().extend(found);
+        if let Some(trail) = &self.trail {
+            let digest = bytes.as_ref().map(|bytes| digest::of_bytes(bytes, self.budget)).transpose()?;
+            trail.borrow_mut().side_files.insert(path.to_owned(), digest);
+        }
+        Ok(bytes)
     }
 }
 

@@ -123,7 +123,7 @@ impl Asset {
         let is_as_uploaded = self.conversion.is_none() && self.format.is_some_and(is_upload);
         let worn = match self.origin.as_deref().filter(|_| is_as_uploaded) {
             Some(Origin::Disk(path)) => {
-                decode(&self.name, &read_file(path, budget)?, &Folder::of(path, budget))
+                decode(&self.name, &read_file(path, budget)?, &Folder::of(path, &Default::default(), budget))
             }
             Some(Origin::Memory { bytes, side_files }) => decode(&self.name, bytes, side_files),
             None => {

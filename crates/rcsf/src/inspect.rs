@@ -129,6 +129,7 @@ pub struct JointMatch {
 /// assert_eq!(found.joints[&"LeftHand".parse().unwrap()].node, "LeftHand");
 /// ```
 pub fn inspect(asset: &Asset, budget: &Budget) -> Result<Inspection> {
+    let budget = &budget.timed();
     let (scene, found) = (&asset.scene, &asset.identified(budget)?.humanoid);
     let body = found.as_ref().ok();
     let flags = scene.joint_flags();

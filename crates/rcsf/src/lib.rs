@@ -24,8 +24,10 @@
 
 mod animation;
 mod asset;
+mod batch;
 mod compare;
 mod convert;
+mod digest;
 mod encode;
 mod folder;
 mod gate;
@@ -40,14 +42,19 @@ mod retarget;
 mod rig;
 mod save;
 mod skeleton_bone;
+mod staging;
 mod standard;
 mod standards;
 mod upload;
 mod validate;
 mod vrm;
+mod walk;
 mod wear;
 
 pub use asset::Asset;
+pub use batch::{
+    BATCH_STAGE, BatchOptions, Cause, FindingCount, Product, Recipe, Row, Shard, Status, Summary, batch,
+};
 pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
 pub use convert::{ConvertOptions, convert};
 pub use encode::EncodeOptions;
@@ -55,7 +62,7 @@ pub use encode::EncodeOptions;
 pub use glam;
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
 pub use live::Retargeter;
-pub use load::{Companion, LoadOptions, find_inputs, load, load_bytes};
+pub use load::{Companion, LoadOptions, load, load_bytes};
 pub use map_file::{load_map, parse_map};
 pub use positions::{Positions, from_positions};
 pub use preview::{PreviewOptions, preview};
@@ -76,8 +83,10 @@ pub use retarget::{ClipReport, RetargetOptions, retarget};
 pub use rig::{Markers, RigOptions, propose_markers, rig};
 pub use save::{Output, SaveOptions};
 pub use skeleton_bone::BoneOptions;
+pub use staging::abandon_saves;
 pub use standard::Standard;
 pub use standards::{ListedJoint, MappedJoint, Mapping, StandardSummary, Tier};
 pub use validate::{Farthest, Profile, ValidateOptions, Validation, Violation, validate};
 pub use vrm::{Permission, Springs, VrmOptions};
+pub use walk::find_inputs;
 pub use wear::{WearOptions, wear};

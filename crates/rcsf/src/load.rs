@@ -11,7 +11,7 @@ use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result, Sour
 
 use crate::Asset;
 use crate::asset::Identified;
-use crate::folder::{Folder, io_error, read_file};
+use crate::folder::{Folder, Listings, read_file};
 use crate::gate::is_upload;
 
 /// Metres in a unit, from a micron to a kilometre. Nothing is modelled outside that.
@@ -48,8 +48,8 @@ impl LoadOptions {
 /// A file that others are read with, held in memory so that it serves many.
 #[derive(Clone)]
 pub struct Companion {
-    bytes: Arc<[u8]>,
-    path: Option<PathBuf>,
+    pub(crate) bytes: Arc<[u8]>,
+    pub(crate) path: Option<PathBuf>,
 }
 
 impl Companion {
@@ -109,23 +109,31 @@ impl Resolver for Keeping<'_> {
 
 /// Reads a file, and the side files that it names in its own folder or below. The extension gives the format.
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> Result<Asset> {
-    let path = path.as_ref();
+    let (path, budget) = (path.as_ref(), &budget.timed());
+    load_in(&Folder::of(path, &Listings::default(), budget), path, options, budget)
+}
+
+pub(crate) fn load_in(
+    folder: &Folder<'_>,
+    path: &Path,
+    options: &LoadOptions,
+    budget: &Budget,
+) -> Result<Asset> {
     let name = path.to_string_lossy();
     if path.is_dir() {
         return Err(Error::new(ErrorKind::Io, "it is a folder")
-            .with_remedy("Name one of its files")
+            .with_remedy("Name one of its files, or make a batch of them with -o FOLDER/ --format EXT")
             .in_file(name));
     }
     if path.exists() {
         Format::to_read(&name).map_err(|error| error.in_file(&name))?;
     }
-    let folder = Folder::of(path, budget);
-    let mut asset = read(&name, &read_file(path, budget)?, &folder, options, budget)?;
+    let mut asset = read(&name, &folder.read_input(path)?, folder, options, budget)?;
     // A pipe cannot be read twice.
     let is_kept = (asset.format.is_some_and(is_upload) || asset.is_viewer_animation()) && path.is_file();
     asset.origin =
         std::path::absolute(path).ok().filter(|_| is_kept).map(|path| Arc::new(Origin::Disk(path)));
-    asset.inputs = folder.opened.into_inner();
+    asset.inputs = folder.opened.take();
     asset.inputs.push(path.to_owned());
     asset.inputs.extend(
         [&options.skeleton, &options.body_model].into_iter().flatten().filter_map(|file| file.path.clone()),
@@ -141,6 +149,7 @@ pub fn load_bytes(
     options: &LoadOptions,
     budget: &Budget,
 ) -> Result<Asset> {
+    let budget = &budget.timed();
     if !Format::of(name).is_some_and(is_upload) {
         let asset = read(name, bytes, side_files, options, budget)?;
         let keep = || Arc::new(Origin::Memory { bytes: bytes.to_vec(), side_files: BTreeMap::new() });
@@ -188,6 +197,7 @@ fn read(
 impl Asset {
     /// The same with the corrections that loading takes, for an asset that came from no file.
     pub fn corrected(mut self, options: &LoadOptions, budget: &Budget) -> Result<Self> {
+        let budget = &budget.timed();
         self.scene.settle_space(&Hierarchy::new(&self.scene.nodes)?, options.checked_unit()?, options.up);
         (self.declared.unit, self.declared.up) =
             (options.unit.or(self.declared.unit), options.up.or(self.declared.up));
@@ -201,33 +211,4 @@ impl Asset {
         }
         Ok(self)
     }
-}
-
-/// The path itself or, for a folder, every file below it in a format that rcsf reads, in the order of their names.
-pub fn find_inputs(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-    let path = path.as_ref();
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let (mut files, mut folders) = (Vec::new(), vec![path.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        let failed = |error: std::io::Error| io_error(&error, "listed", &folder);
-        for entry in std::fs::read_dir(&folder).map_err(failed)? {
-            let entry = entry.map_err(failed)?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            // macOS leaves a hidden `._walk.bvh` beside each file on foreign disks.
-            if name.starts_with('.') {
-            } else if entry.file_type().map_err(failed)?.is_dir() {
-                folders.push(entry.path());
-            } else if Format::of(&name).is_some() {
-                files.push(entry.path());
-            }
-        }
-    }
-    files.sort();
-    if files.is_empty() {
-        let error = Error::new(ErrorKind::Io, "the folder holds no file in a format that rcsf reads");
-        return Err(error.with_remedy("Check the path").in_file(path.display()));
-    }
-    Ok(files)
 }

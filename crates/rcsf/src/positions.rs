@@ -78,6 +78,7 @@ pub fn from_positions(
     options: &LoadOptions,
     budget: &Budget,
 ) -> Result<Asset> {
+    let budget = &budget.timed();
     let solve = || {
         let Positions { names, parents, points, fps, space } = positions;
         let (unit, up) =

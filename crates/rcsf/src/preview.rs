@@ -61,6 +61,7 @@ pub fn preview<'a>(
     options: &PreviewOptions,
     budget: &Budget,
 ) -> Result<Output> {
+    let budget = &budget.timed();
     let draw = match name.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
         "png" => rcsf_preview::contact_sheet,
         "gif" => rcsf_preview::animation,

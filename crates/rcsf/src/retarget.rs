@@ -99,6 +99,7 @@ pub fn retarget<'a>(
     options: &RetargetOptions,
     budget: &Budget,
 ) -> Result<Asset> {
+    let budget = &budget.timed();
     options.check()?;
     let motions: Vec<&Asset> = motions.into_iter().collect();
     if motions.is_empty() {

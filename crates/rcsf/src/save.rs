@@ -1,13 +1,12 @@
 //! From an [`Asset`] to files. An output is written whole or not at all, and never replaces an input.
 
 use std::borrow::Cow;
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use rcsf_formats::OutputFile;
 use rcsf_scene::{Budget, Error, ErrorKind, Report, Result};
 
-use crate::folder::{io_error, parent_folder};
+use crate::staging::{self, Staged};
 use crate::{Asset, EncodeOptions, Outcome};
 
 /// How to write files.
@@ -45,7 +44,10 @@ impl SaveOptions {
 }
 
 /// Where a path leads once the folders that it names have been made.
-fn real_path(path: &Path) -> PathBuf {
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     absolute.components().fold(PathBuf::new(), |mut real, component| {
         if component == Component::ParentDir {
@@ -75,13 +77,13 @@ pub struct Output {
 impl Asset {
     /// Writes it to disk, in the format that the path's extension gives. Side files go beside it.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions, budget: &Budget) -> Result<Report> {
-        let path = path.as_ref();
+        let (path, budget) = (path.as_ref(), &budget.timed());
         let output = self.encode_with(
             &path.file_name().unwrap_or_default().to_string_lossy(),
             &options.encoding,
             budget,
         )?;
-        output.save(path, options)?;
+        output.save_within(path, options, budget)?;
         Ok(output.report)
     }
 }
@@ -93,41 +95,45 @@ impl Output {
 
     /// Writes the main file at `path` and the side files beside it, and returns their paths.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Vec<PathBuf>> {
-        let path = path.as_ref();
-        let mut paths: Vec<PathBuf> = self.files.iter().map(|file| path.with_file_name(&file.name)).collect();
-        paths.iter_mut().take(usize::from(!self.is_split)).for_each(|main| *main = path.to_owned());
-        let mut files: Vec<(Cow<'_, [u8]>, &PathBuf)> = Vec::new();
-        for (index, (file, path)) in self.files.iter().zip(&paths).enumerate() {
+        self.save_within(path, options, &Budget::default())
+    }
+
+    /// As [`Output::save`], under a budget that can stop it.
+    pub fn save_within(
+        &self,
+        path: impl AsRef<Path>,
+        options: &SaveOptions,
+        budget: &Budget,
+    ) -> Result<Vec<PathBuf>> {
+        let (files, mut new, budget) = (self.placed(path.as_ref()), Vec::new(), &budget.timed());
+        for (index, (path, bytes)) in files.iter().enumerate() {
             // Two formats of one character share their textures.
-            let is_as_long =
-                |found: std::fs::Metadata| found.is_file() && found.len() == file.bytes.len() as u64;
+            let is_as_long = |found: std::fs::Metadata| found.is_file() && found.len() == bytes.len() as u64;
             if index > 0
                 && path.metadata().is_ok_and(is_as_long)
-                && std::fs::read(path).is_ok_and(|old| old == file.bytes)
+                && std::fs::read(path).is_ok_and(|old| old == **bytes)
             {
                 continue;
             }
             options.check_against(path, &self.inputs)?;
-            let old_meta = file.name.ends_with(".meta").then(|| std::fs::read(path).ok()).flatten();
-            let kept = old_meta.and_then(|old| rcsf_formats::with_guid_of(&file.bytes, &old));
-            files.push((kept.map_or(Cow::Borrowed(&file.bytes[..]), Cow::Owned), path));
+            new.push((path, bytes));
         }
-
-        let folder = parent_folder(path);
-        std::fs::create_dir_all(folder).map_err(|error| io_error(&error, "made", folder))?;
-        let stage = |(bytes, path): &(Cow<'_, [u8]>, &PathBuf)| {
-            // Made as any other file is, so that it gets the user's usual permissions.
-            let create = |temporary: &Path| std::fs::File::create_new(temporary);
-            let staged = tempfile::Builder::new().prefix(".rcsf-").make_in(folder, create);
-            let written = staged.and_then(|mut staged| staged.write_all(bytes).map(|()| staged));
-            written.map_err(|error| io_error(&error, "written", path))
-        };
-        let staged = files.iter().map(stage).collect::<Result<Vec<_>>>()?;
+        let staged = new.into_iter().map(|(path, bytes)| Staged::holding(bytes, path, options.force, budget));
         // The main file comes last, so that it never names a side file that is not there.
-        for (staged, (_, path)) in staged.into_iter().zip(&files).rev() {
-            let persisted = if options.force { staged.persist(path) } else { staged.persist_noclobber(path) };
-            persisted.map_err(|failure| io_error(&failure.error, "written", path))?;
-        }
-        Ok(paths)
+        staging::commit(staged.collect::<Result<Vec<_>>>()?.into_iter().rev())?;
+        Ok(files.into_iter().map(|(path, _)| path).collect())
+    }
+
+    /// Each file's path and bytes, with the main one at `path`. A Unity `.meta` keeps the GUID of the one that is there.
+    pub(crate) fn placed(&self, path: &Path) -> Vec<(PathBuf, Cow<'_, [u8]>)> {
+        let files = self.files.iter().enumerate().map(|(index, file)| {
+            let path =
+                if index == 0 && !self.is_split { path.to_owned() } else { path.with_file_name(&file.name) };
+            let old_meta =
+                (file.name.ends_with(".meta") && path.is_file()).then(|| std::fs::read(&path).ok());
+            let kept = old_meta.flatten().and_then(|old| rcsf_formats::with_guid_of(&file.bytes, &old));
+            (path, kept.map_or(Cow::Borrowed(&file.bytes[..]), Cow::Owned))
+        });
+        files.collect()
     }
 }

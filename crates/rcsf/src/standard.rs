@@ -45,6 +45,7 @@ impl Standard {
 
     /// A character's own skeleton, with the nodes above it. That of a Bento body gives clothes and hair its overrides.
     pub fn of(character: &Asset, budget: &Budget) -> Result<Self> {
+        let budget = &budget.timed();
         let worn = rcsf_rig::standard_of_body(&character.scene, &character.name, budget);
         if let Some(table) = worn.map_err(|error| error.in_file(&character.name))? {
             return Ok(Self { inputs: character.inputs.clone(), ..Self::new(table) });

@@ -134,6 +134,7 @@ fn as_list<S: serde::Serializer>(report: &Report, serializer: S) -> std::result:
 /// # }
 /// ```
 pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Result<Validation> {
+    let budget = &budget.timed();
     let scene = &asset.scene;
     let own = || match Standard::of_hand(asset).filter(|_| asset.rig(budget).is_err()) {
         Some(hand) => Ok(hand),

@@ -40,6 +40,7 @@ pub fn wear<'a>(
     options: &WearOptions,
     budget: &Budget,
 ) -> Result<Asset> {
+    let budget = &budget.timed();
     let platform =
         options.standard.as_ref().map_or(Some(Platform::SecondLife), |standard| standard.table.worn_in);
     let platform = platform.ok_or_else(|| {

@@ -88,7 +88,8 @@ fn a_corner_out_of_range_is_refused_and_a_uv_out_of_range_is_a_warning() {
 #[test]
 fn every_limit_is_obeyed_and_named() {
     for limit in Limit::all() {
-        let error = character().read_within(&Budget::default().with_limit(limit, 1)).unwrap_err();
+        let budget = Budget::default().with_limit(limit, u64::from(limit != Limit::Seconds)).timed();
+        let error = character().read_within(&budget).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::OverBudget);
         assert!(error.remedy().unwrap().contains(limit.name()), "{error}");
     }

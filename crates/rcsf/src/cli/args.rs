@@ -7,6 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use rcsf::{Axis, Limit, RootMotion};
 
+use crate::batch::{Batching, Deriving};
 use crate::encoding::Encoding;
 
 /// Recognises any humanoid rig, retargets motion onto it and converts it between standards, with no set-up.
@@ -14,7 +15,7 @@ use crate::encoding::Encoding;
 #[command(
     name = "rcsf",
     version,
-    after_help = "Examples:\n  rcsf retarget walk.bvh --onto hero.fbx -o hero.glb\n  rcsf convert hero.fbx --to vrm -o hero.vrm"
+    after_help = "Examples:\n  rcsf retarget walk.bvh --onto hero.fbx -o hero.glb\n  rcsf convert hero.fbx --to vrm -o hero.vrm\n  rcsf retarget clips/ --onto hero.fbx -o out/ --format glb"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -25,9 +26,12 @@ pub struct Cli {
     /// Replace output files that exist (never an input)
     #[arg(long, global = true, help_heading = "Any command")]
     pub force: bool,
-    /// Raise or lower a limit: input-bytes, decoded-bytes, nodes, depth, vertices, keys or pixels
+    /// Raise or lower a limit: input-bytes, decoded-bytes, nodes, depth, vertices, keys, pixels or seconds
     #[arg(long, global = true, value_name = "NAME=N", value_parser = limit, help_heading = "Any command")]
     pub limit: Vec<(Limit, u64)>,
+    /// Print how long each stage took, and its longest gap between two chances to cancel
+    #[arg(long, global = true, help_heading = "Any command")]
+    pub timings: bool,
 }
 
 #[derive(Subcommand)]
@@ -54,15 +58,14 @@ impl Command {
     /// The files that it names to be read.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let (files, more, reading) = match self {
-            Self::Inspect(args) => (from_ref(&args.file), [None, None], &args.reading),
+            Self::Inspect(args) => (&args.file[..], [None, None], &args.reading),
             Self::Retarget(args) => {
                 (&args.motion[..], [Some(&args.onto), args.onto_map.as_ref()], &args.reading)
             }
-            Self::Convert(args) => (from_ref(&args.input), [None, None], &args.reading),
-            Self::Rig(args) => {
-                (from_ref(&args.mesh), [args.like.as_ref(), args.markers.as_ref()], &args.reading)
-            }
-            Self::Validate(_) | Self::Standards(_) => return Vec::new(),
+            Self::Convert(args) => (&args.input[..], [None, None], &args.reading),
+            Self::Rig(args) => (&args.mesh[..], [args.like.as_ref(), args.markers.as_ref()], &args.reading),
+            Self::Validate(args) => return args.inputs(),
+            Self::Standards(_) => return Vec::new(),
             Self::Compare(args) => (from_ref(&args.a), [Some(&args.b), args.b_map.as_ref()], &args.reading),
             Self::Preview(args) => (&args.file[..], [None, None], &args.reading),
         };
@@ -96,11 +99,14 @@ pub struct Reading {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// A character or a motion
-    pub file: PathBuf,
+    /// A character or a motion. Several, or a folder, give a line each
+    #[arg(required = true)]
+    pub file: Vec<PathBuf>,
     /// Write the joint map as a TOML file, to correct and pass to --map or --onto-map
     #[arg(long, value_name = "MAP")]
     pub save_map: Option<PathBuf>,
+    #[command(flatten)]
+    pub batching: Batching,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -114,7 +120,7 @@ pub struct Retarget {
     #[arg(long, value_name = "CHARACTER")]
     pub onto: PathBuf,
     /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .llmesh, .bvh, .vrma, .anim, .amc, .asf,
-    /// .npz, .npy or .jsonl
+    /// .npz, .npy or .jsonl. With --format, a folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Take only the clip of this name; may be repeated
@@ -144,6 +150,8 @@ pub struct Retarget {
     /// From a lone hand: bring the body's wrist to the tracked one, and do not move its fingers alone
     #[arg(long)]
     pub reach_wrists: bool,
+    #[command(flatten)]
+    pub deriving: Deriving,
     #[command(flatten)]
     pub corrections: Corrections,
     #[command(flatten)]
@@ -185,10 +193,11 @@ pub struct Corrections {
 
 #[derive(Args)]
 pub struct Convert {
-    /// Any file that rcsf reads, or `mannequin`
-    pub input: PathBuf,
+    /// Any file that rcsf reads, or `mannequin`; with --format, any number of files and folders
+    #[arg(required = true)]
+    pub input: Vec<PathBuf>,
     /// The file to write: .glb, .gltf, .vrm, .fbx, .usda, .usdz, .dae, .x3d, .llmesh, .bvh, .vrma, .anim, .amc, .asf,
-    /// .npz, .npy or .jsonl
+    /// .npz, .npy or .jsonl. With --format, a folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Keep only the clip of this name; may be repeated
@@ -197,6 +206,8 @@ pub struct Convert {
     /// Keep only this part of each clip, in seconds; either end may be left out
     #[arg(long, value_name = "START..END", value_parser = range)]
     pub range: Option<(Option<f64>, Option<f64>)>,
+    #[command(flatten)]
+    pub deriving: Deriving,
     #[command(flatten)]
     pub converting: crate::converting::Converting,
     #[command(flatten)]

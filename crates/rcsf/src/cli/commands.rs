@@ -1,5 +1,6 @@
 //! Each command, as calls to the library.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use rcsf::{
@@ -28,22 +29,30 @@ pub struct Done {
 pub struct Session {
     pub budget: Budget,
     pub saving: SaveOptions,
+    pub json: bool,
 }
 
-pub fn run(cli: &Cli) -> Result<Done> {
-    let budget =
-        cli.limit.iter().fold(Budget::default(), |budget, &(limit, most)| budget.with_limit(limit, most));
-    let mut session = Session { budget, saving: SaveOptions::default() };
-    (session.saving.force, session.saving.inputs) = (cli.force, cli.command.inputs());
-    match &cli.command {
-        Command::Inspect(args) => session.inspect(args),
-        Command::Retarget(args) => session.retarget(args),
-        Command::Convert(args) => session.convert(args),
-        Command::Rig(args) => args.run(&session),
-        Command::Validate(args) => args.run(&session),
-        Command::Standards(args) => args.run(&session),
-        Command::Compare(args) => session.compare(args),
-        Command::Preview(args) => args.run(&session),
+impl Session {
+    pub fn new(cli: &Cli) -> Self {
+        let budget =
+            cli.limit.iter().fold(Budget::default(), |budget, &(limit, most)| budget.with_limit(limit, most));
+        let mut session = Self { budget, saving: SaveOptions::default(), json: cli.json };
+        (session.saving.force, session.saving.inputs) = (cli.force, cli.command.inputs());
+        session
+    }
+
+    /// Runs a command that is no batch.
+    pub fn run(&self, command: &Command) -> Result<Done> {
+        match command {
+            Command::Inspect(args) => self.inspect(args),
+            Command::Retarget(args) => self.retarget(args),
+            Command::Convert(args) => self.convert(args),
+            Command::Rig(args) => args.run(self),
+            Command::Validate(args) => args.run(self),
+            Command::Standards(args) => args.run(self),
+            Command::Compare(args) => self.compare(args),
+            Command::Preview(args) => args.run(self),
+        }
     }
 }
 
@@ -51,21 +60,63 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+impl args::Retarget {
+    pub fn options(&self) -> RetargetOptions {
+        let mut options = RetargetOptions::default();
+        (options.clips, options.fps, options.exact) = (self.clip.clone(), self.fps, self.corrections.exact);
+        ((options.start, options.end), options.tolerance) = (self.range.unwrap_or_default(), self.tolerance);
+        let (transfer, off) = (&mut options.transfer, &self.corrections);
+        (transfer.root_motion, transfer.mirror, transfer.arm_spacing) =
+            (self.root_motion, self.mirror, self.arm_spacing);
+        (transfer.keep_pinch, transfer.reach_wrists) = (self.keep_pinch, self.reach_wrists);
+        let on = &mut transfer.corrections;
+        (on.foot_contact, on.body_contact) = (!off.no_foot_contact, !off.no_body_contact);
+        (on.twist, on.ik_joints) = (!off.no_twist, !off.no_ik_joints);
+        options
+    }
+
+    /// The character as a file called `name` needs it.
+    pub fn character(&self, name: &str, session: &Session) -> Result<Asset> {
+        let standard = self.onto.to_str().and_then(|name| Standard::named(name).ok());
+        let onto = if standard.is_some() { Path::new("mannequin") } else { &self.onto };
+        let options = session.load_options(self.onto_map.as_deref(), self.onto_unit, self.onto_up)?;
+        let character = match standard.as_ref().is_some_and(Standard::is_hand) {
+            true => Asset::hands(self.converting.side.as_ref().map_or(&Side::BOTH, std::slice::from_ref)),
+            false => session.load(onto, &options)?,
+        };
+        self.converting.apply(&character, standard, name, session)
+    }
+}
+
 impl args::Convert {
+    /// The asset as these arguments ask, for a file called `name`.
+    pub fn converted(&self, asset: &Asset, name: &str, session: &Session) -> Result<Asset> {
+        let mut asset = Cow::Borrowed(asset);
+        if !self.clip.is_empty() {
+            asset = Cow::Owned(asset.with_clips(&self.clip)?);
+        }
+        if self.is_new_to_second_life(&asset, name) {
+            asset = Cow::Owned(asset.with_settled_clips(&session.budget)?);
+        }
+        if let Some((start, end)) = self.range {
+            asset = Cow::Owned(asset.with_range(start, end, &session.budget)?);
+        }
+        self.converting.apply(&asset, None, name, session)
+    }
+
     /// Whether it makes an animation for a viewer out of a clip on another skeleton.
-    fn is_new_to_second_life(&self, asset: &Asset) -> bool {
-        let name = file_name(&self.output);
+    fn is_new_to_second_life(&self, asset: &Asset, name: &str) -> bool {
         let to_bento =
             self.converting.to.iter().any(|to| matches!(to.to_str(), Some("bento" | "homeworldz")));
         let is_animation =
-            matches!((Format::of(&name), to_bento), (Some(Format::Anim), _) | (Some(Format::Bvh), true));
+            matches!((Format::of(name), to_bento), (Some(Format::Anim), _) | (Some(Format::Bvh), true));
         is_animation && Standard::implied(".anim", asset).is_some()
     }
 }
 
 impl Session {
     fn inspect(&self, args: &args::Inspect) -> Result<Done> {
-        let found = rcsf::inspect(&self.load(&args.file, &self.reading(&args.reading)?)?, &self.budget)?;
+        let found = rcsf::inspect(&self.load(&args.file[0], &self.reading(&args.reading)?)?, &self.budget)?;
         if let Some(path) = &args.save_map {
             found.map_file().save(path, &self.saving)?;
         }
@@ -74,36 +125,16 @@ impl Session {
 
     fn retarget(&self, args: &args::Retarget) -> Result<Done> {
         self.check_output(&args.output, &args.encoding)?;
-        let mut options = RetargetOptions::default();
-        (options.clips, options.fps, options.exact) = (args.clip.clone(), args.fps, args.corrections.exact);
-        ((options.start, options.end), options.tolerance) = (args.range.unwrap_or_default(), args.tolerance);
-        let (transfer, off) = (&mut options.transfer, &args.corrections);
-        (transfer.root_motion, transfer.mirror, transfer.arm_spacing) =
-            (args.root_motion, args.mirror, args.arm_spacing);
-        (transfer.keep_pinch, transfer.reach_wrists) = (args.keep_pinch, args.reach_wrists);
-        let on = &mut transfer.corrections;
-        (on.foot_contact, on.body_contact) = (!off.no_foot_contact, !off.no_body_contact);
-        (on.twist, on.ik_joints) = (!off.no_twist, !off.no_ik_joints);
         let (motions, character) = std::thread::scope(|scope| {
             let character = scope.spawn(|| {
-                let standard = args.onto.to_str().and_then(|name| Standard::named(name).ok());
-                let onto = if standard.is_some() { Path::new("mannequin") } else { &args.onto };
-                let options = self.load_options(args.onto_map.as_deref(), args.onto_unit, args.onto_up)?;
-                let character = match standard.as_ref().is_some_and(Standard::is_hand) {
-                    true => {
-                        Asset::hands(args.converting.side.as_ref().map_or(&Side::BOTH, std::slice::from_ref))
-                    }
-                    false => self.load(onto, &options)?,
-                };
-                let character =
-                    args.converting.apply(&character, standard, &file_name(&args.output), self)?;
+                let character = args.character(&file_name(&args.output), self)?;
                 // Finds its humanoid now, while the motions are being read.
                 rcsf::inspect(&character, &self.budget).map(|_| character)
             });
             let motions = self.load_all(&args.motion, &args.reading);
             (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
-        let result = rcsf::retarget(&motions?, &character?, &options, &self.budget)?;
+        let result = rcsf::retarget(&motions?, &character?, &args.options(), &self.budget)?;
         let done = self.save_asset(&result, &args.output, &args.encoding)?;
         let (mut json, clips) = (done.json, result.clip_reports().iter().map(text::clip));
         json["retargeted"] = json!(result.clip_reports());
@@ -112,18 +143,9 @@ impl Session {
 
     fn convert(&self, args: &args::Convert) -> Result<Done> {
         self.check_output(&args.output, &args.encoding)?;
-        let mut asset = self.load(&args.input, &self.reading(&args.reading)?)?;
-        if !args.clip.is_empty() {
-            asset = asset.with_clips(&args.clip)?;
-        }
-        if args.is_new_to_second_life(&asset) {
-            asset = asset.with_settled_clips(&self.budget)?;
-        }
-        if let Some((start, end)) = args.range {
-            asset = asset.with_range(start, end, &self.budget)?;
-        }
+        let asset = self.load(&args.input[0], &self.reading(&args.reading)?)?;
         self.save_asset(
-            &args.converting.apply(&asset, None, &file_name(&args.output), self)?,
+            &args.converted(&asset, &file_name(&args.output), self)?,
             &args.output,
             &args.encoding,
         )
@@ -187,8 +209,11 @@ impl Session {
 
     /// Saves a result. `json` holds what the command adds to the paths and the findings.
     pub fn save(&self, output: Output, path: &Path, mut json: Value) -> Result<Done> {
-        let paths: Vec<String> =
-            output.save(path, &self.saving)?.iter().map(|path| path.display().to_string()).collect();
+        let paths: Vec<String> = output
+            .save_within(path, &self.saving, &self.budget)?
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
         let mut text = format!("wrote {}\n", text::printable(&paths.join(", ")));
         if let Some(outcome) = output.outcome {
             (text, json["outcome"]) = (format!("gate    {outcome}\n{text}"), json!(outcome));

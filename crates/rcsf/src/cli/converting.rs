@@ -1,6 +1,7 @@
 //! The arguments that give a character another skeleton, which `convert` and `retarget` share.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -17,6 +18,8 @@ pub struct Converting {
     /// With --to steamvr, openxr or webxr: the hand to take from a body
     #[arg(long, ignore_case = true, value_parser = side())]
     pub side: Option<Side>,
+    #[arg(skip)]
+    loaded: OnceLock<Result<Option<Standard>>>,
     /// The set of joints that may stay
     #[arg(long, value_name = "LEVEL", default_value = "desktop", value_parser = lod())]
     pub lod: Lod,
@@ -49,6 +52,12 @@ fn lod() -> impl TypedValueParser<Value = Lod> {
 }
 
 impl Converting {
+    /// What `--to` names, read once however many files are converted.
+    pub fn standard(&self, session: &Session) -> Result<Option<Standard>> {
+        let load = || self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose();
+        self.loaded.get_or_init(load).clone()
+    }
+
     /// The character as these arguments ask, for a file called `output`. `standard` stands in for a missing `--to`.
     pub fn apply(
         &self,
@@ -69,8 +78,7 @@ impl Converting {
         session: &Session,
     ) -> Result<ConvertOptions> {
         let mut options = ConvertOptions::default();
-        let to = self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose()?;
-        options.to = to.or(standard).or_else(|| Standard::implied(output, character));
+        options.to = self.standard(session)?.or(standard).or_else(|| Standard::implied(output, character));
         (options.side, options.lod, options.fallback_core) = (self.side, self.lod, self.fallback_core);
         (options.max_joints, options.max_influences) = (self.max_joints, self.max_influences);
         (options.bones, options.vrm) = (self.bones.options(), self.vrm.options(session)?);

@@ -1,53 +1,49 @@
 //! The `rcsf` command: arguments in, one call to the library, and its report out.
 
 mod args;
+mod batch;
 mod commands;
 mod compare;
 mod converting;
 mod encoding;
 mod preview;
+mod printing;
 mod rig;
 mod skeleton_bone;
 mod standards;
+mod stopping;
 mod text;
+mod timings;
 mod validate;
 mod vrm;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
-use serde_json::{Value, json};
-
-/// The version of what `--json` prints. Keys may be added within a version, and none changes its meaning.
-const SCHEMA: u32 = 1;
+use clap::{CommandFactory, FromArgMatches};
 
 fn main() -> ExitCode {
-    let cli = args::Cli::parse();
-    let outcome = commands::run(&cli);
-    let (text, details, messages) = match &outcome {
-        Ok(done) => (
-            done.text.as_str(),
-            done.json.clone(),
-            done.report.findings().iter().map(ToString::to_string).collect(),
-        ),
-        Err(error) => {
-            let faults = error.faults().iter().map(ToString::to_string);
-            ("", json!({ "error": error }), Vec::from_iter(faults.chain([format!("error: {error}")])))
-        }
+    let mut parser = args::Cli::command();
+    let matches = parser.get_matches_mut();
+    let cli = args::Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let (mut session, batch) = (commands::Session::new(&cli), batch::Job::of(&cli.command));
+    // A batch gives each file a clock of its own.
+    if batch.is_none() {
+        session.budget = session.budget.timed();
+    }
+    let (json, input) = (cli.json, cli.command.inputs().into_iter().next());
+    stopping::watch(session.budget.clone(), move |error| {
+        printing::outcome(&Err(input.iter().fold(error, |error, file| error.in_file(file.display()))), json);
+    });
+
+    let timings = cli.timings.then(timings::Timings::default);
+    session.budget = timings.iter().fold(session.budget, |budget, timings| timings.following(budget));
+    let outcome = match batch {
+        Some(batch) => batch.run(&cli.command, &batch::options_text(&parser, &matches), &session),
+        None => session.run(&cli.command),
     };
-    // A closed pipe, as in `rcsf inspect hero.glb | head`, is no failure.
-    for message in messages {
-        _ = writeln!(std::io::stderr(), "{}", text::printable(&message));
-    }
-    if cli.json {
-        let mut all = json!({ "schema": SCHEMA });
-        if let (Value::Object(all), Value::Object(details)) = (&mut all, details) {
-            all.extend(details);
-        }
-        _ = writeln!(std::io::stdout(), "{}", text::json(&all));
-    } else {
-        _ = write!(std::io::stdout(), "{text}");
-    }
+    // Never given back, since the process ends here.
+    std::mem::forget(stopping::last_word());
+    timings.inspect(timings::Timings::print);
+    printing::outcome(&outcome, json);
     if outcome.is_ok_and(|done| !done.failed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

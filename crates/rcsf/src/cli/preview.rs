@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rcsf::{Asset, Joint, LoadOptions, PreviewOptions, Result, Standard, WearOptions};
+use rcsf::{Asset, Joint, LoadOptions, Output, PreviewOptions, Result, Standard, WearOptions};
 use serde_json::json;
 
 use crate::args::Reading;
+use crate::batch::Deriving;
 use crate::commands::{Done, Session, file_name};
 
 // Here --skeleton draws the joints.
@@ -16,7 +17,7 @@ pub struct Preview {
     /// Any files that rcsf reads, folders of them, or `mannequin`
     #[arg(required = true)]
     pub file: Vec<PathBuf>,
-    /// The picture to write: .png or .gif
+    /// The picture to write: .png or .gif. With --format, a folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The clip to show [default: each file's last]
@@ -57,8 +58,10 @@ pub struct Preview {
     #[arg(long, value_name = "FILE", requires = "as_worn", conflicts_with = "rest")]
     pub animation: Option<PathBuf>,
     /// Put all the files on one avatar, and not each on its own
-    #[arg(long, requires = "as_worn")]
+    #[arg(long, requires = "as_worn", conflicts_with = "format")]
     pub together: bool,
+    #[command(flatten)]
+    pub deriving: Deriving,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -66,30 +69,38 @@ pub struct Preview {
 impl Preview {
     pub fn run(&self, session: &Session) -> Result<Done> {
         session.saving.check(&self.output)?;
+        let (assets, wearing) = (session.load_all(&self.file, &self.reading)?, self.wearing(session)?);
+        let picture = self.picture(&assets, wearing.as_ref(), &file_name(&self.output), session)?;
+        session.save(picture, &self.output, json!({}))
+    }
+
+    pub fn picture(
+        &self,
+        files: &[Asset],
+        wearing: Option<&WearOptions>,
+        name: &str,
+        session: &Session,
+    ) -> Result<Output> {
         let mut options = PreviewOptions::default();
         (options.clip, options.rest, options.focus) = (self.clip.clone(), self.rest, self.focus);
         (options.frames, options.times, options.fps) = (self.frames, self.times.clone(), self.fps);
         (options.size, options.yaw, options.pitch, options.skeleton) =
             (self.size, self.yaw, self.pitch, self.skeleton);
-        let mut assets = session.load_all(&self.file, &self.reading)?;
-        if let Some(standard) = &self.as_worn {
-            assets = self.avatars(&assets, standard, session)?;
-            options.clip.take_if(|_| self.animation.is_some());
-        }
-        session.save(
-            rcsf::preview(&assets, &file_name(&self.output), &options, &session.budget)?,
-            &self.output,
-            json!({}),
-        )
+        let Some(wearing) = wearing else { return rcsf::preview(files, name, &options, &session.budget) };
+        options.clip.take_if(|_| self.animation.is_some());
+        let each = if self.together { files.len().max(1) } else { 1 };
+        let avatars = files.chunks(each).map(|worn| rcsf::wear(worn, wearing, &session.budget));
+        rcsf::preview(&avatars.collect::<Result<Vec<_>>>()?, name, &options, &session.budget)
     }
 
-    fn avatars(&self, files: &[Asset], standard: &str, session: &Session) -> Result<Vec<Asset>> {
+    /// `None` without `--as-worn`.
+    pub fn wearing(&self, session: &Session) -> Result<Option<WearOptions>> {
+        let Some(standard) = &self.as_worn else { return Ok(None) };
         let load =
             |path: &PathBuf| session.load(path, &LoadOptions::default())?.with_clips(self.clip.as_slice());
         let mut options = WearOptions::default();
         options.standard = Some(Standard::named(standard)?);
         options.animation = self.animation.as_ref().map(load).transpose()?;
-        let each = if self.together { files.len().max(1) } else { 1 };
-        files.chunks(each).map(|worn| rcsf::wear(worn, &options, &session.budget)).collect()
+        Ok(Some(options))
     }
 }

@@ -7,17 +7,19 @@ use rcsf::{Asset, Axis, ErrorKind, LoadOptions, Markers, Result, RigOptions};
 use serde_json::json;
 
 use crate::args::Reading;
+use crate::batch::Deriving;
 use crate::commands::{Done, Session, file_name};
 use crate::converting::Converting;
 use crate::encoding::Encoding;
 
 #[derive(Args)]
 pub struct Rig {
-    /// A humanoid with no skeleton, or with --like its clothing
-    pub mesh: PathBuf,
-    /// The file to write, in any format that `convert` writes
+    /// A humanoid with no skeleton, or with --like its clothing; with --format, any number of files and folders
+    #[arg(required = true)]
+    pub mesh: Vec<PathBuf>,
+    /// The file to write, in any format that `convert` writes. With --format, a folder
     #[arg(short, long, value_name = "OUT", required_unless_present = "save_markers")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// A rigged body, or `mannequin`, to take the skeleton and the weights from
     #[arg(long, value_name = "BODY")]
     pub like: Option<PathBuf>,
@@ -25,7 +27,7 @@ pub struct Rig {
     #[arg(long, value_name = "FILE")]
     pub markers: Option<PathBuf>,
     /// Write markers to correct, and a labelled picture with the same name
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "format")]
     save_markers: Option<PathBuf>,
     /// The axis that it faces along, with +Y up or after --up: x, z, -x or -z [default: as its feet show]
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
@@ -34,23 +36,37 @@ pub struct Rig {
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
     #[command(flatten)]
-    converting: Converting,
+    pub deriving: Deriving,
     #[command(flatten)]
-    encoding: Encoding,
+    pub converting: Converting,
+    #[command(flatten)]
+    pub encoding: Encoding,
     #[command(flatten)]
     pub reading: Reading,
 }
 
 impl Rig {
-    pub fn run(&self, session: &Session) -> Result<Done> {
-        self.output.iter().try_for_each(|output| session.check_output(output, &self.encoding))?;
-        let mesh = session.load(&self.mesh, &session.reading(&self.reading)?)?;
+    pub fn options(&self, session: &Session) -> Result<RigOptions> {
         let mut options = RigOptions::default();
         options.like =
             self.like.as_ref().map(|like| session.load(like, &LoadOptions::default())).transpose()?;
         options.markers =
             self.markers.as_ref().map(|path| Markers::load(path, &session.budget)).transpose()?;
         (options.facing, options.only) = (self.facing, self.only.clone());
+        Ok(options)
+    }
+
+    /// The same with the conversion for a file called `name`.
+    pub fn converting(&self, mut options: RigOptions, name: &str, session: &Session) -> Result<RigOptions> {
+        // A new rig is RCSF's, as the built-in body is, whatever the file that it came from declared.
+        options.convert = self.converting.options(&Asset::mannequin(), None, name, session)?;
+        Ok(options)
+    }
+
+    pub fn run(&self, session: &Session) -> Result<Done> {
+        self.output.iter().try_for_each(|output| session.check_output(output, &self.encoding))?;
+        let mesh = session.load(&self.mesh[0], &session.reading(&self.reading)?)?;
+        let options = self.options(session)?;
         let propose = |path: &Path| {
             session.save(
                 rcsf::propose_markers(&mesh, &file_name(path), &options, &session.budget)?,
@@ -61,9 +77,7 @@ impl Rig {
         let proposed = self.save_markers.as_deref().map(propose).transpose()?.unwrap_or_default();
         let Some(output) = &self.output else { return Ok(proposed) };
 
-        let mut rigging = options.clone();
-        // A new rig is RCSF's, as the built-in body is, whatever the file that it came from declared.
-        rigging.convert = self.converting.options(&Asset::mannequin(), None, &file_name(output), session)?;
+        let rigging = self.converting(options.clone(), &file_name(output), session)?;
         match rcsf::rig(&mesh, &rigging, &session.budget) {
             Err(error) if error.kind() == ErrorKind::NeedsMarkers => {
                 let path = self.save_markers.clone().unwrap_or_else(|| output.with_extension("markers.toml"));

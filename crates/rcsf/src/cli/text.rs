@@ -11,10 +11,10 @@ pub fn printable(text: &str) -> String {
 }
 
 /// JSON escapes only the control characters below a space, and a terminal obeys others too.
-pub fn json(value: &serde_json::Value) -> String {
+pub fn json(text: &str) -> String {
     let escaped =
         |c: char| if c.is_control() && c > ' ' { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-    format!("{value:#}").chars().map(escaped).collect()
+    text.chars().map(escaped).collect()
 }
 
 /// The word that `--json` prints for a value.

@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use rcsf::{FindingKind, Profile, Result, ValidateOptions, Validation};
+use rcsf::{FindingKind, LoadOptions, Profile, Result, ValidateOptions, Validation};
 use serde_json::json;
 
 use crate::args::Reading;
+use crate::batch::Batching;
 use crate::commands::{Done, Session};
 use crate::text::printable;
 
 #[derive(Args)]
 pub struct Validate {
-    /// Any file that rcsf reads, or `mannequin`
-    file: PathBuf,
+    /// Any file that rcsf reads, or `mannequin`. Several, or a folder, give a line each
+    #[arg(required = true)]
+    pub file: Vec<PathBuf>,
     /// A standard's name, a .toml table, a character's file, bento-stock or khr-skeleton-bone [default: a VRM's own version,
     /// else rcsf]
     #[arg(long = "as", value_name = "PROFILE")]
@@ -22,18 +24,28 @@ pub struct Validate {
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    pub batching: Batching,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 impl Validate {
-    pub fn run(&self, session: &Session) -> Result<Done> {
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.file.iter().chain(&self.with).chain(&self.profile).chain(&self.reading.map).cloned().collect()
+    }
+
+    pub fn options(&self, reading: &LoadOptions, session: &Session) -> Result<ValidateOptions> {
         let mut options = ValidateOptions::default();
         options.profile =
             self.profile.as_ref().map(|name| Profile::load(name, &session.budget)).transpose()?;
+        options.with = self.with.iter().map(|file| session.load(file, reading)).collect::<Result<_>>()?;
+        Ok(options)
+    }
+
+    pub fn run(&self, session: &Session) -> Result<Done> {
         let reading = session.reading(&self.reading)?;
-        let asset = session.load(&self.file, &reading)?;
-        options.with = self.with.iter().map(|file| session.load(file, &reading)).collect::<Result<_>>()?;
-        let found = rcsf::validate(&asset, &options, &session.budget)?;
+        let options = self.options(&reading, session)?;
+        let found = rcsf::validate(&session.load(&self.file[0], &reading)?, &options, &session.budget)?;
         Ok(Done { text: text(&found), json: json!(found), failed: !found.valid, report: found.report })
     }
 }

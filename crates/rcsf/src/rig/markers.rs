@@ -158,8 +158,9 @@ impl Markers {
 ///
 /// It holds the user's markers if the options have any, else those of the joints that were found, else a guess.
 pub fn propose_markers(mesh: &Asset, name: &str, options: &RigOptions, budget: &Budget) -> Result<Output> {
+    let budget = &budget.timed();
     let propose = || {
-        let bare = super::chosen_meshes(mesh, options, &mut Report::default())?;
+        let bare = super::chosen_meshes(mesh, options, budget, &mut Report::default())?;
         let (mut soup, heading) = (Soup::of(&bare, budget)?, super::heading(options)?);
         let own = options.markers.as_ref();
         let mut placed = match super::place(&soup, options, budget) {

@@ -54,9 +54,10 @@ pub struct RigOptions {
 /// # }
 /// ```
 pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset> {
+    let budget = &budget.timed();
     let steps = || {
         let mut report = Report::default();
-        let mut bare = chosen_meshes(mesh, options, &mut report)?;
+        let mut bare = chosen_meshes(mesh, options, budget, &mut report)?;
         let like = options.like.as_ref().map(|like| Like::of(like, budget)).transpose()?;
         let lie = match &like {
             Some(like) if options.markers.is_none() => {
@@ -95,6 +96,7 @@ pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset>
 fn chosen_meshes<'a>(
     mesh: &'a Asset,
     options: &RigOptions,
+    budget: &Budget,
     report: &mut Report,
 ) -> Result<Cow<'a, rcsf_scene::Asset>> {
     let scene = &mesh.scene;
@@ -140,7 +142,7 @@ fn chosen_meshes<'a>(
     }
     let mut edit = rcsf_scene::Edit::new(kept)?;
     dropped.into_iter().for_each(|node| edit.retire(node, None));
-    Ok(Cow::Owned(edit.apply(&Budget::default())?))
+    Ok(Cow::Owned(edit.apply(budget)?))
 }
 
 /// The skeleton and the weights, and for a body how it stands. Clothing does not.

@@ -104,3 +104,23 @@ fn an_asset_can_be_used_after_work_on_it_was_cancelled() {
     assert_refused(rcsf::inspect(&asset, &cancelling_at(0).0), ErrorKind::Cancelled, &[]);
     assert!(rcsf::inspect(&asset, &Budget::default()).unwrap().humanoid);
 }
+
+#[test]
+fn every_operation_starts_the_clock_and_names_its_flag() {
+    let (clip, body, budget) =
+        (performer().load(), character().load(), &Budget::default().with_limit(Limit::Seconds, 0));
+    let mut to_vrm = rcsf::ConvertOptions::default();
+    to_vrm.to = Some(rcsf::Standard::named("vrm").unwrap());
+    for outcome in [
+        performer().try_load(budget).map(drop),
+        rcsf::inspect(&body, budget).map(drop),
+        rcsf::retarget([&clip], &body, &exact(), budget).map(drop),
+        rcsf::convert(&body, &to_vrm, budget).map(drop),
+        rcsf::validate(&clip, &Default::default(), budget).map(drop),
+        rcsf::compare(&clip, &clip, &Default::default(), budget).map(drop),
+        rcsf::preview([&body], "body.png", &Default::default(), budget).map(drop),
+        clip.encode("clip.glb", budget).map(drop),
+    ] {
+        assert_refused(outcome, ErrorKind::OverBudget, &["0 seconds", "--limit seconds=N"]);
+    }
+}

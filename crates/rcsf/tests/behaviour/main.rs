@@ -2,6 +2,7 @@
 
 mod kit;
 
+mod batches;
 mod body_contact;
 mod bvh;
 mod clips;

@@ -3,6 +3,7 @@
 mod animations;
 mod as_worn;
 mod bad_input;
+mod batch;
 mod codes;
 mod compare;
 mod convert;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::desk::Desk;
 
 /// The built-in body's surface as OBJ text, with `change` applied to each vertex.
-fn obj(change: impl Fn(glam::Vec3) -> glam::Vec3) -> String {
+pub fn obj(change: impl Fn(glam::Vec3) -> glam::Vec3) -> String {
     let (scene, mut text) = (rcsf_rig::mannequin(), String::new());
     let primitives = &scene.meshes[0].primitives;
     primitives[0]
