@@ -52,7 +52,7 @@ enum Landmark {
 /// A key that is there with `null` has no rows, and is not a missing key.
 fn stated<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
     json: D,
-) -> Result<Option<Vec<T>>, D::Error> {
+) -> std::result::Result<Option<Vec<T>>, D::Error> {
     Ok(Some(Option::deserialize(json)?.unwrap_or_default()))
 }
 
