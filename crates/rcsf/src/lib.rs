@@ -25,6 +25,9 @@
 mod animation;
 mod asset;
 mod batch;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod compare;
 mod convert;
 mod digest;

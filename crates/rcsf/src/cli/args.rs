@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::slice::from_ref;
 
+use crate::{Axis, Limit, RootMotion};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use rcsf::{Axis, Limit, RootMotion};
 
-use crate::batch::{Batching, Deriving};
-use crate::encoding::Encoding;
+use crate::cli::batch::{Batching, Deriving};
+use crate::cli::encoding::Encoding;
 
 /// Recognises any humanoid rig, retargets motion onto it and converts it between standards, with no set-up.
 #[derive(Parser)]
@@ -43,15 +43,15 @@ pub enum Command {
     /// Write a file in another format, or with --to on another skeleton
     Convert(Convert),
     /// Give a bare mesh a skeleton and skin weights
-    Rig(crate::rig::Rig),
+    Rig(crate::cli::rig::Rig),
     /// List every way in which a character breaks the rules of a standard
-    Validate(crate::validate::Validate),
+    Validate(crate::cli::validate::Validate),
     /// List the standards, one's joints, or the mapping between two
-    Standards(crate::standards::Standards),
+    Standards(crate::cli::standards::Standards),
     /// Measure what B keeps of A's joints and motion
-    Compare(crate::compare::Compare),
+    Compare(crate::cli::compare::Compare),
     /// Draw files side by side, as a PNG contact sheet or a GIF
-    Preview(crate::preview::Preview),
+    Preview(crate::cli::preview::Preview),
 }
 
 impl Command {
@@ -155,7 +155,7 @@ pub struct Retarget {
     #[command(flatten)]
     pub corrections: Corrections,
     #[command(flatten)]
-    pub converting: crate::converting::Converting,
+    pub converting: crate::cli::converting::Converting,
     #[command(flatten)]
     pub encoding: Encoding,
     #[command(flatten)]
@@ -209,7 +209,7 @@ pub struct Convert {
     #[command(flatten)]
     pub deriving: Deriving,
     #[command(flatten)]
-    pub converting: crate::converting::Converting,
+    pub converting: crate::cli::converting::Converting,
     #[command(flatten)]
     pub encoding: Encoding,
     #[command(flatten)]

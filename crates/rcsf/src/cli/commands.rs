@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use rcsf::{
+use crate::{
     Asset, Axis, Budget, Companion, Format, LoadOptions, Output, Report, Result, RetargetOptions,
     SaveOptions, Side, Standard,
 };
 use serde_json::{Value, json};
 
-use crate::args::{self, Cli, Command, Reading};
-use crate::encoding::Encoding;
-use crate::{compare, converting, text};
+use crate::cli::args::{self, Cli, Command, Reading};
+use crate::cli::encoding::Encoding;
+use crate::cli::{compare, converting, text};
 
 /// What a command has to say.
 #[derive(Default)]
@@ -116,7 +116,7 @@ impl args::Convert {
 
 impl Session {
     fn inspect(&self, args: &args::Inspect) -> Result<Done> {
-        let found = rcsf::inspect(&self.load(&args.file[0], &self.reading(&args.reading)?)?, &self.budget)?;
+        let found = crate::inspect(&self.load(&args.file[0], &self.reading(&args.reading)?)?, &self.budget)?;
         if let Some(path) = &args.save_map {
             found.map_file().save(path, &self.saving)?;
         }
@@ -129,12 +129,12 @@ impl Session {
             let character = scope.spawn(|| {
                 let character = args.character(&file_name(&args.output), self)?;
                 // Finds its humanoid now, while the motions are being read.
-                rcsf::inspect(&character, &self.budget).map(|_| character)
+                crate::inspect(&character, &self.budget).map(|_| character)
             });
             let motions = self.load_all(&args.motion, &args.reading);
             (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
-        let result = rcsf::retarget(&motions?, &character?, &args.options(), &self.budget)?;
+        let result = crate::retarget(&motions?, &character?, &args.options(), &self.budget)?;
         let done = self.save_asset(&result, &args.output, &args.encoding)?;
         let (mut json, clips) = (done.json, result.clip_reports().iter().map(text::clip));
         json["retargeted"] = json!(result.clip_reports());
@@ -154,7 +154,7 @@ impl Session {
     fn compare(&self, args: &compare::Compare) -> Result<Done> {
         let a = self.load(&args.a, &self.reading(&args.reading)?)?;
         let b = self.load(&args.b, &self.load_options(args.b_map.as_deref(), args.b_unit, args.b_up)?)?;
-        let found = rcsf::compare(&a, &b, &args.options(), &self.budget)?;
+        let found = crate::compare(&a, &b, &args.options(), &self.budget)?;
         Ok(Done { text: compare::table(&found), json: json!(found), report: found.report, failed: false })
     }
 
@@ -179,7 +179,7 @@ impl Session {
     fn load_options(&self, map: Option<&Path>, unit: Option<f64>, up: Option<Axis>) -> Result<LoadOptions> {
         let mut options = LoadOptions::default();
         (options.unit, options.up) = (unit, up);
-        options.map = map.map(|path| rcsf::load_map(path, &self.budget)).transpose()?.unwrap_or_default();
+        options.map = map.map(|path| crate::load_map(path, &self.budget)).transpose()?.unwrap_or_default();
         Ok(options)
     }
 
@@ -187,13 +187,13 @@ impl Session {
         if path == Path::new("mannequin") {
             Asset::mannequin().corrected(options, &self.budget)
         } else {
-            rcsf::load(path, options, &self.budget)
+            crate::load(path, options, &self.budget)
         }
     }
 
     pub fn load_all(&self, paths: &[PathBuf], reading: &Reading) -> Result<Vec<Asset>> {
         let options = self.reading(reading)?;
-        let files = paths.iter().map(rcsf::find_inputs).collect::<Result<Vec<_>>>()?;
+        let files = paths.iter().map(crate::find_inputs).collect::<Result<Vec<_>>>()?;
         files.iter().flatten().map(|file| self.load(file, &options)).collect()
     }
 
@@ -220,7 +220,7 @@ impl Session {
         }
         json["outputs"] = json!(paths);
         json["findings"] = json!(output.report.findings());
-        let failed = output.outcome.is_some_and(|outcome| outcome != rcsf::Outcome::Agrees);
+        let failed = output.outcome.is_some_and(|outcome| outcome != crate::Outcome::Agrees);
         Ok(Done { text, json, report: output.report, failed })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::{Axis, CompareOptions, Comparison, Fidelity, Joint, RangeFigures};
 use clap::Args;
-use rcsf::{Axis, CompareOptions, Comparison, Fidelity, Joint, RangeFigures};
 
-use crate::args::{Reading, unit};
-use crate::text::printable;
+use crate::cli::args::{Reading, unit};
+use crate::cli::text::printable;
 
 /// The joints that a list names before it only counts the rest.
 const NAMED_JOINTS: usize = 6;

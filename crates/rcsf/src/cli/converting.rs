@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use crate::{Asset, Conversion, ConvertOptions, Lod, Result, Side, Standard, SurfaceChange};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rcsf::{Asset, Conversion, ConvertOptions, Lod, Result, Side, Standard, SurfaceChange};
 
-use crate::commands::Session;
+use crate::cli::commands::Session;
 
 #[derive(Args)]
 #[command(next_help_heading = "Another skeleton")]
@@ -33,9 +33,9 @@ pub struct Converting {
     #[arg(long)]
     pub fallback_core: bool,
     #[command(flatten)]
-    pub bones: crate::skeleton_bone::Bones,
+    pub bones: crate::cli::skeleton_bone::Bones,
     #[command(flatten)]
-    pub vrm: crate::vrm::Vrm,
+    pub vrm: crate::cli::vrm::Vrm,
 }
 
 fn side() -> impl TypedValueParser<Value = Side> {
@@ -44,7 +44,7 @@ fn side() -> impl TypedValueParser<Value = Side> {
 }
 
 fn lod() -> impl TypedValueParser<Value = Lod> {
-    crate::args::choice(&[
+    crate::cli::args::choice(&[
         ("mobile", Lod::Mobile, "The 19 core joints"),
         ("console", Lod::Console, "55 joints: also an upper chest, toes, eyes, jaw and fingers"),
         ("desktop", Lod::Desktop, "All"),
@@ -66,7 +66,7 @@ impl Converting {
         output: &str,
         session: &Session,
     ) -> Result<Asset> {
-        rcsf::convert(character, &self.options(character, standard, output, session)?, &session.budget)
+        crate::convert(character, &self.options(character, standard, output, session)?, &session.budget)
     }
 
     /// What [`Converting::apply`] converts with.
@@ -77,12 +77,16 @@ impl Converting {
         output: &str,
         session: &Session,
     ) -> Result<ConvertOptions> {
-        let mut options = ConvertOptions::default();
-        options.to = self.standard(session)?.or(standard).or_else(|| Standard::implied(output, character));
-        (options.side, options.lod, options.fallback_core) = (self.side, self.lod, self.fallback_core);
-        (options.max_joints, options.max_influences) = (self.max_joints, self.max_influences);
-        (options.bones, options.vrm) = (self.bones.options(), self.vrm.options(session)?);
-        Ok(options)
+        Ok(ConvertOptions {
+            to: self.standard(session)?.or(standard).or_else(|| Standard::implied(output, character)),
+            side: self.side,
+            lod: self.lod,
+            fallback_core: self.fallback_core,
+            max_joints: self.max_joints,
+            max_influences: self.max_influences,
+            bones: self.bones.options(),
+            vrm: self.vrm.options(session)?,
+        })
     }
 }
 

@@ -1,9 +1,9 @@
 //! The arguments that say what goes into a file, which `convert` and `retarget` share.
 
+use crate::{AnimOptions, Axis, EncodeOptions, HandPose};
 use clap::Args;
-use rcsf::{AnimOptions, Axis, EncodeOptions, HandPose};
 
-use crate::args::{range, unit};
+use crate::cli::args::{range, unit};
 
 #[derive(Args)]
 #[command(next_help_heading = "What is written")]

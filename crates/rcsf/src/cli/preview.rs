@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::{Asset, Joint, LoadOptions, Output, PreviewOptions, Result, Standard, WearOptions};
 use clap::Args;
-use rcsf::{Asset, Joint, LoadOptions, Output, PreviewOptions, Result, Standard, WearOptions};
 use serde_json::json;
 
-use crate::args::Reading;
-use crate::batch::Deriving;
-use crate::commands::{Done, Session, file_name};
+use crate::cli::args::Reading;
+use crate::cli::batch::Deriving;
+use crate::cli::commands::{Done, Session, file_name};
 
 // Here --skeleton draws the joints.
 #[derive(Args)]
@@ -86,11 +86,11 @@ impl Preview {
         (options.frames, options.times, options.fps) = (self.frames, self.times.clone(), self.fps);
         (options.size, options.yaw, options.pitch, options.skeleton) =
             (self.size, self.yaw, self.pitch, self.skeleton);
-        let Some(wearing) = wearing else { return rcsf::preview(files, name, &options, &session.budget) };
+        let Some(wearing) = wearing else { return crate::preview(files, name, &options, &session.budget) };
         options.clip.take_if(|_| self.animation.is_some());
         let each = if self.together { files.len().max(1) } else { 1 };
-        let avatars = files.chunks(each).map(|worn| rcsf::wear(worn, wearing, &session.budget));
-        rcsf::preview(&avatars.collect::<Result<Vec<_>>>()?, name, &options, &session.budget)
+        let avatars = files.chunks(each).map(|worn| crate::wear(worn, wearing, &session.budget));
+        crate::preview(&avatars.collect::<Result<Vec<_>>>()?, name, &options, &session.budget)
     }
 
     /// `None` without `--as-worn`.
@@ -98,9 +98,9 @@ impl Preview {
         let Some(standard) = &self.as_worn else { return Ok(None) };
         let load =
             |path: &PathBuf| session.load(path, &LoadOptions::default())?.with_clips(self.clip.as_slice());
-        let mut options = WearOptions::default();
-        options.standard = Some(Standard::named(standard)?);
-        options.animation = self.animation.as_ref().map(load).transpose()?;
-        Ok(Some(options))
+        Ok(Some(WearOptions {
+            standard: Some(Standard::named(standard)?),
+            animation: self.animation.as_ref().map(load).transpose()?,
+        }))
     }
 }

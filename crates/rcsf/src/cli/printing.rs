@@ -3,11 +3,11 @@
 use std::io::{Write, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rcsf::Result;
+use crate::Result;
 use serde_json::{Value, json};
 
-use crate::commands::Done;
-use crate::text;
+use crate::cli::commands::Done;
+use crate::cli::text;
 
 /// The version of what `--json` prints. Keys may be added within a version, and none changes its meaning.
 const SCHEMA: u32 = 1;

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::{Asset, Axis, ErrorKind, LoadOptions, Markers, Result, RigOptions};
 use clap::Args;
-use rcsf::{Asset, Axis, ErrorKind, LoadOptions, Markers, Result, RigOptions};
 use serde_json::json;
 
-use crate::args::Reading;
-use crate::batch::Deriving;
-use crate::commands::{Done, Session, file_name};
-use crate::converting::Converting;
-use crate::encoding::Encoding;
+use crate::cli::args::Reading;
+use crate::cli::batch::Deriving;
+use crate::cli::commands::{Done, Session, file_name};
+use crate::cli::converting::Converting;
+use crate::cli::encoding::Encoding;
 
 #[derive(Args)]
 pub struct Rig {
@@ -47,13 +47,13 @@ pub struct Rig {
 
 impl Rig {
     pub fn options(&self, session: &Session) -> Result<RigOptions> {
-        let mut options = RigOptions::default();
-        options.like =
-            self.like.as_ref().map(|like| session.load(like, &LoadOptions::default())).transpose()?;
-        options.markers =
-            self.markers.as_ref().map(|path| Markers::load(path, &session.budget)).transpose()?;
-        (options.facing, options.only) = (self.facing, self.only.clone());
-        Ok(options)
+        Ok(RigOptions {
+            like: self.like.as_ref().map(|like| session.load(like, &LoadOptions::default())).transpose()?,
+            markers: self.markers.as_ref().map(|path| Markers::load(path, &session.budget)).transpose()?,
+            facing: self.facing,
+            only: self.only.clone(),
+            ..RigOptions::default()
+        })
     }
 
     /// The same with the conversion for a file called `name`.
@@ -69,7 +69,7 @@ impl Rig {
         let options = self.options(session)?;
         let propose = |path: &Path| {
             session.save(
-                rcsf::propose_markers(&mesh, &file_name(path), &options, &session.budget)?,
+                crate::propose_markers(&mesh, &file_name(path), &options, &session.budget)?,
                 path,
                 json!({}),
             )
@@ -78,7 +78,7 @@ impl Rig {
         let Some(output) = &self.output else { return Ok(proposed) };
 
         let rigging = self.converting(options.clone(), &file_name(output), session)?;
-        match rcsf::rig(&mesh, &rigging, &session.budget) {
+        match crate::rig(&mesh, &rigging, &session.budget) {
             Err(error) if error.kind() == ErrorKind::NeedsMarkers => {
                 let path = self.save_markers.clone().unwrap_or_else(|| output.with_extension("markers.toml"));
                 // An earlier guess may have been corrected since, so it is never replaced unasked.

@@ -1,7 +1,7 @@
 //! The arguments on `KHR_skeleton_bone`.
 
+use crate::BoneOptions;
 use clap::Args;
-use rcsf::BoneOptions;
 
 #[derive(Args)]
 pub struct Bones {
@@ -18,10 +18,10 @@ pub struct Bones {
 
 impl Bones {
     pub fn options(&self) -> BoneOptions {
-        let mut options = BoneOptions::default();
-        options.extension =
-            (self.khr_skeleton_bone || self.no_khr_skeleton_bone).then_some(self.khr_skeleton_bone);
-        options.end_bones = self.end_bones;
-        options
+        BoneOptions {
+            extension: (self.khr_skeleton_bone || self.no_khr_skeleton_bone)
+                .then_some(self.khr_skeleton_bone),
+            end_bones: self.end_bones,
+        }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use crate::{Error, ErrorKind, Report, Result, Standard};
 use clap::Args;
-use rcsf::{Error, ErrorKind, Report, Result, Standard};
 use serde_json::{Value, json};
 
-use crate::commands::{Done, Session};
-use crate::text::printable;
+use crate::cli::commands::{Done, Session};
+use crate::cli::text::printable;
 
 /// A spreadsheet runs a cell that starts with one of these as a formula.
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];

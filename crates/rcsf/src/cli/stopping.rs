@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use rcsf::{Budget, Error};
+use crate::{Budget, Error};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// Too short for anyone to notice.
@@ -31,7 +31,7 @@ pub fn watch(budget: Budget, refuse: impl FnOnce(Error) + Send + 'static) {
         loop {
             thread::sleep(POLL);
             if let signal @ 1.. = caught.load(Ordering::Relaxed) {
-                rcsf::abandon_saves();
+                crate::abandon_saves();
                 // A shell stops its script only if the command dies of the signal.
                 _ = signal_hook::low_level::emulate_default_handler(signal as i32);
                 std::process::exit(1);
@@ -41,7 +41,7 @@ pub fn watch(budget: Budget, refuse: impl FnOnce(Error) + Send + 'static) {
             if overdue >= GRACE
                 && let Ok(_last_word) = LAST_WORD.try_lock()
             {
-                rcsf::abandon_saves();
+                crate::abandon_saves();
                 refuse(error);
                 std::process::exit(1);
             }

@@ -1,6 +1,6 @@
 //! Results as text for a terminal.
 
-use rcsf::{ClipReport, Inspection};
+use crate::{ClipReport, Inspection};
 use serde::Serialize;
 
 /// Names from files may hold control characters, which a terminal would obey.
@@ -24,7 +24,7 @@ fn word(value: impl Serialize) -> String {
 
 /// One line on a retargeted clip.
 pub fn clip(clip: &ClipReport) -> String {
-    let reduced = |reduction: rcsf::Reduction| {
+    let reduced = |reduction: crate::Reduction| {
         format!(
             "{} of {} keys kept, within {:.2} mm",
             reduction.keys_after,

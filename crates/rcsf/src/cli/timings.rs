@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use rcsf::Budget;
+use crate::Budget;
 
-use crate::printing;
+use crate::cli::printing;
 
 /// The time from each checkpoint of one stage to its thread's next.
 #[derive(Default)]

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use crate::{FindingKind, LoadOptions, Profile, Result, ValidateOptions, Validation};
 use clap::Args;
-use rcsf::{FindingKind, LoadOptions, Profile, Result, ValidateOptions, Validation};
 use serde_json::json;
 
-use crate::args::Reading;
-use crate::batch::Batching;
-use crate::commands::{Done, Session};
-use crate::text::printable;
+use crate::cli::args::Reading;
+use crate::cli::batch::Batching;
+use crate::cli::commands::{Done, Session};
+use crate::cli::text::printable;
 
 #[derive(Args)]
 pub struct Validate {
@@ -35,17 +35,16 @@ impl Validate {
     }
 
     pub fn options(&self, reading: &LoadOptions, session: &Session) -> Result<ValidateOptions> {
-        let mut options = ValidateOptions::default();
-        options.profile =
-            self.profile.as_ref().map(|name| Profile::load(name, &session.budget)).transpose()?;
-        options.with = self.with.iter().map(|file| session.load(file, reading)).collect::<Result<_>>()?;
-        Ok(options)
+        Ok(ValidateOptions {
+            profile: self.profile.as_ref().map(|name| Profile::load(name, &session.budget)).transpose()?,
+            with: self.with.iter().map(|file| session.load(file, reading)).collect::<Result<_>>()?,
+        })
     }
 
     pub fn run(&self, session: &Session) -> Result<Done> {
         let reading = session.reading(&self.reading)?;
         let options = self.options(&reading, session)?;
-        let found = rcsf::validate(&session.load(&self.file[0], &reading)?, &options, &session.budget)?;
+        let found = crate::validate(&session.load(&self.file[0], &reading)?, &options, &session.budget)?;
         Ok(Done { text: text(&found), json: json!(found), failed: !found.valid, report: found.report })
     }
 }

@@ -1,9 +1,9 @@
 //! The arguments for a result that is a VRM.
 
+use crate::{Permission, Springs, VrmOptions};
 use clap::{Args, ValueEnum};
-use rcsf::{Permission, Springs, VrmOptions};
 
-use crate::commands::Session;
+use crate::cli::commands::Session;
 
 #[derive(Args)]
 #[command(next_help_heading = "VRM")]
@@ -38,11 +38,11 @@ enum SpringsChoice {
 }
 
 fn permission(text: &str) -> Result<Permission, String> {
-    text.parse().map_err(|error: rcsf::Error| error.to_string())
+    text.parse().map_err(|error: crate::Error| error.to_string())
 }
 
 impl Vrm {
-    pub fn options(&self, _session: &Session) -> rcsf::Result<VrmOptions> {
+    pub fn options(&self, _session: &Session) -> crate::Result<VrmOptions> {
         let mut options = VrmOptions::default();
         (options.title, options.authors) = (self.title.clone(), self.author.clone());
         (options.license, options.allow) = (self.license.clone(), self.allow.clone());

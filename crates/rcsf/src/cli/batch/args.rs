@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use crate::Shard;
 use clap::{ArgMatches, Args};
-use rcsf::Shard;
 
 const HEADING: &str = "Batches";
 

@@ -5,14 +5,14 @@ mod telling;
 
 use std::path::{Path, PathBuf, is_separator};
 
+use crate::{Asset, BatchOptions, Budget, Error, ErrorKind, Format, Product, Recipe, Result, RootMotion};
 use clap::error::ErrorKind as Misuse;
-use rcsf::{Asset, BatchOptions, Budget, Error, ErrorKind, Format, Product, Recipe, Result, RootMotion};
 use serde_json::json;
 
-use crate::args::{Command, Reading};
-use crate::commands::{Done, Session};
-use crate::converting::Converting;
-use crate::encoding::Encoding;
+use crate::cli::args::{Command, Reading};
+use crate::cli::commands::{Done, Session};
+use crate::cli::converting::Converting;
+use crate::cli::encoding::Encoding;
 pub use args::{Batching, Deriving, options_text};
 use telling::Teller;
 
@@ -99,7 +99,7 @@ impl<'a> Job<'a> {
                     Some(with_standard(recipe, &args.converting, session)?),
                     session,
                     |motion, name, session| {
-                        let result = rcsf::retarget([motion], &character, &options, &session.budget)?;
+                        let result = crate::retarget([motion], &character, &options, &session.budget)?;
                         encoded(&result, name, &args.encoding, &session.budget)
                     },
                 )
@@ -116,7 +116,7 @@ impl<'a> Job<'a> {
                     session,
                     |mesh, name, session| {
                         encoded(
-                            &rcsf::rig(mesh, &options, &session.budget)?,
+                            &crate::rig(mesh, &options, &session.budget)?,
                             name,
                             &args.encoding,
                             &session.budget,
@@ -141,12 +141,12 @@ impl<'a> Job<'a> {
     fn read(&self, command: &Command, session: &Session) -> Result<Done> {
         let Command::Validate(args) = command else {
             return self.start(None, session, |asset, _, session| {
-                rcsf::inspect(asset, &session.budget).map(Product::from)
+                crate::inspect(asset, &session.budget).map(Product::from)
             });
         };
         let options = args.options(&session.reading(self.reading)?, session)?;
         self.start(None, session, |asset, _, session| {
-            rcsf::validate(asset, &options, &session.budget).map(Product::from)
+            crate::validate(asset, &options, &session.budget).map(Product::from)
         })
     }
 
@@ -169,7 +169,7 @@ impl<'a> Job<'a> {
             work(asset, name, &Session { budget: budget.clone(), saving: Default::default(), json: false })
         };
         let budget = teller.following(session.budget.clone());
-        let summary = rcsf::batch(self.inputs, &options, &budget, work, |row| teller.row(row))?;
+        let summary = crate::batch(self.inputs, &options, &budget, work, |row| teller.row(row))?;
         let (text, failed) = (telling::summary(&summary), !summary.is_success());
         Ok(Done { text, json: json!(summary), report: summary.report, failed })
     }
@@ -202,7 +202,7 @@ fn check_output(folder: &Path, name: &str, is_picture: bool) -> Result<()> {
 
 /// Fails once, and not for each input, if a character that they all need has no humanoid.
 fn require_humanoid(character: &Asset, budget: &Budget) -> Result<()> {
-    rcsf::inspect(character, budget)?.refusal.map_or(Ok(()), |cause| {
+    crate::inspect(character, budget)?.refusal.map_or(Ok(()), |cause| {
         let error = Error::new(ErrorKind::NoHumanoid, cause).with_remedy("Look at it with `rcsf inspect`");
         Err(error.in_file(character.name()))
     })

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
+use crate::{Budget, Row, Summary};
 use indicatif::{ProgressBar, ProgressStyle};
-use rcsf::{Budget, Row, Summary};
 use serde_json::{Value, json};
 
-use crate::printing;
-use crate::text::printable;
+use crate::cli::printing;
+use crate::cli::text::printable;
 
 const BAR: &str = "{wide_bar} {human_pos} of {human_len} files, {eta} left";
 
@@ -29,7 +29,7 @@ impl Teller {
     pub fn following(&self, budget: Budget) -> Budget {
         let bar = self.bar.clone();
         budget.with_progress(move |progress| {
-            if progress.stage == rcsf::BATCH_STAGE {
+            if progress.stage == crate::BATCH_STAGE {
                 if progress.done == 0 {
                     bar.set_length(progress.total);
                     bar.reset_eta();

@@ -17,13 +17,15 @@ mod timings;
 mod validate;
 mod vrm;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches};
 
-fn main() -> ExitCode {
+/// Runs a command line, the program's name first, and gives its exit status. It takes over the process's
+/// signals and may end it, so it is for a program's entry point alone, and no part of the public interface.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let mut parser = args::Cli::command();
-    let matches = parser.get_matches_mut();
+    let matches = parser.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
     let cli = args::Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (mut session, batch) = (commands::Session::new(&cli), batch::Job::of(&cli.command));
     // A batch gives each file a clock of its own.
@@ -45,5 +47,5 @@ fn main() -> ExitCode {
     std::mem::forget(stopping::last_word());
     timings.inspect(timings::Timings::print);
     printing::outcome(&outcome, json);
-    if outcome.is_ok_and(|done| !done.failed) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    u8::from(!outcome.is_ok_and(|done| !done.failed))
 }
