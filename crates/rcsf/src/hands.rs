@@ -36,3 +36,8 @@ impl Asset {
         Self::new("hands", None, rcsf_skeleton::hand::skeletons(&sides))
     }
 }
+
+/// Compiles the manual's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/hands.md")]
+struct Manual;

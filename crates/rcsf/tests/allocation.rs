@@ -9,7 +9,8 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 use kit::*;
-use rcsf::{Asset, Budget, Retargeter, RootMotion};
+use rcsf::hands::{Curls, TrackedHand, blend};
+use rcsf::{Asset, Budget, Retargeter, RootMotion, Side, TransferOptions};
 
 thread_local! {
     /// For each thread, because tests run side by side.
@@ -90,4 +91,25 @@ fn no_pose_allocates_with_every_correction_on() {
 #[test]
 fn no_pose_allocates_in_a_clone() {
     assert_no_allocation(|live| live.clone());
+}
+
+#[test]
+fn no_frame_of_tracked_hands_allocates() {
+    let (budget, hands, body) = (Budget::default(), Asset::hands(&Side::BOTH), character().load());
+    let mut options = TransferOptions::default();
+    (options.keep_pinch, options.reach_wrists) = (true, true);
+    let mut onto = Retargeter::new(&hands, &body, &options, 0, &budget).unwrap();
+    let mut back = Retargeter::new(&body, &hands, &TransferOptions::default(), 0, &budget).unwrap();
+    let (fist, rest) = (TrackedHand::fist(Side::Left), body.rest_pose());
+    let count = allocations_in(|| {
+        for time in (0..30).map(|frame| f64::from(frame) / 30.0) {
+            let curled = Curls { curls: [time; 5], splays: [0.5; 4] }.pose(Side::Left);
+            let left = TrackedHand::from_openxr(Side::Left, &blend(&curled, &fist, 0.3).hand.openxr());
+            let right = left.map(|left| left.mirrored()).filter(|_| time < 0.5);
+            onto.hold(&rest).unwrap();
+            back.push(time, onto.push_hands(time, left.iter().chain(&right)).unwrap()).unwrap();
+            black_box(Curls::of(&back.hand(Side::Right).unwrap()));
+        }
+    });
+    assert_eq!(count, 0);
 }

@@ -31,6 +31,7 @@ mod root_motion;
 mod skeleton_bone;
 mod skins;
 mod spaces;
+mod tracked_hands;
 mod transfer;
 mod twist;
 mod validating;

@@ -10,6 +10,7 @@ mod convert;
 mod desk;
 mod encoding;
 mod files;
+mod hands;
 mod inspect;
 mod json;
 mod main_uses;

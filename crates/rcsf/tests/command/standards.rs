@@ -160,12 +160,13 @@ fn joint_table(standards: &[Standard]) -> String {
 }
 
 fn generated_sections() -> String {
-    let all = Vec::from_iter(Standard::names().map(|name| Standard::named(name).unwrap()));
+    let listed = Vec::from_iter(Standard::names().map(|name| Standard::named(name).unwrap()));
+    let (hands, all): (Vec<_>, Vec<_>) = listed.iter().cloned().partition(Standard::is_hand);
     let tiers = all.iter().map(|a| {
         let tiers = all.iter().map(|b| (a.mapping_to(b).tier as u8).to_string());
         std::iter::once(a.name().to_owned()).chain(tiers).collect()
     });
-    let list = all.iter().map(Standard::summary).map(|one| {
+    let list = listed.iter().map(Standard::summary).map(|one| {
         vec![
             format!("`{}`", one.name),
             one.title,
@@ -180,7 +181,7 @@ fn generated_sections() -> String {
         markdown(heading("Tier", &all), tiers),
         markdown(["Name", "Skeleton", "Joints", "With a role", "Required"].map(String::from).into(), list),
         "The midline and the left side, without Mixamo's `mixamorig:` and USD's paths. Joints with no role are left out.",
-        Vec::from_iter(others.chunks(STANDARDS_PER_TABLE).map(joint_table)).join("\n"),
+        Vec::from_iter(others.chunks(STANDARDS_PER_TABLE).chain([&hands[..]]).map(joint_table)).join("\n"),
     )
 }
 

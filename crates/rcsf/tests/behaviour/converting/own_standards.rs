@@ -129,7 +129,7 @@ fn a_user_s_table_gives_its_names_pose_and_facing() {
 
 #[test]
 fn a_saved_table_gives_the_same_result_as_the_standard() {
-    let standards = Standard::names().map(|name| Standard::named(name).unwrap());
+    let standards = body_standards().map(|name| Standard::named(name).unwrap());
     for standard in standards.chain([Standard::of(
         &Toy::game_rig().build().with_random_axes(1).load(),
         &Budget::default(),

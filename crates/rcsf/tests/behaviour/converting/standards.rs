@@ -21,7 +21,7 @@ fn a_posed() -> Toy {
 fn every_standard_gets_its_names_and_hierarchy_and_no_scale() {
     let model =
         rich_toy().playing(rich_motion()).build().anonymous().with_random_axes(1).wrapped(z_up(), 0.01);
-    for name in Standard::names().filter(|&name| name != "rcsf") {
+    for name in body_standards().filter(|&name| name != "rcsf") {
         let (table, result) = (rcsf_skeleton::Standard::named(name).unwrap(), convert(&model, &to(name)));
         for (row, joint) in table.joints.iter().enumerate() {
             if table.complete || result.find(&joint.name).is_some() {
@@ -46,7 +46,7 @@ fn every_standard_gets_its_names_and_hierarchy_and_no_scale() {
 #[test]
 fn every_result_passes_its_own_standard_s_rules() {
     for model in [rich_toy().build(), a_posed().without("Shoulder").without("Neck").build()] {
-        for name in Standard::names() {
+        for name in body_standards() {
             let result = try_convert(&model.load(), &to(name)).unwrap();
             let mut options = ValidateOptions::default();
             options.profile = Some(rcsf::Profile::Standard(Standard::named(name).unwrap()));
@@ -63,7 +63,7 @@ fn a_standard_s_clips_play_by_name_on_any_body() {
         .stretched("LeftLowerLeg", 0.7)
         .with_joint_before("Chest", "Spine1", 0.5);
     let other = other.build().with_random_axes(7).wrapped(z_up(), 0.01);
-    for name in Standard::names().filter(|&name| rcsf_skeleton::Standard::named(name).unwrap().complete) {
+    for name in body_standards().filter(|&name| rcsf_skeleton::Standard::named(name).unwrap().complete) {
         let source = convert(&performer(), &to(name));
         let played = convert(&other, &to(name)).playing_by_name(&source);
         let truth = performer().playback();
@@ -177,7 +177,7 @@ fn a_body_is_turned_to_the_standard_s_facing_and_stood_on_its_floor() {
 fn joints_go_where_they_went_in_the_character_s_clips() {
     let model = rich_toy().hung_from("LeftFoot", "Root").playing(rich_motion()).build();
     let before = Saved::of(&model.load());
-    for name in Standard::names() {
+    for name in body_standards() {
         let (result, facing) =
             (convert(&model, &to(name)), rcsf_skeleton::Standard::named(name).unwrap().facing());
         for (role, time) in ["Head", "LeftHand", "RightHand", "LeftFoot", "RightLowerLeg"]
@@ -205,7 +205,7 @@ fn a_capture_with_no_mesh_is_converted_too() {
 
 #[test]
 fn a_standard_and_the_known_rig_of_its_name_agree() {
-    for table in Standard::names().filter_map(rcsf_skeleton::Standard::named) {
+    for table in body_standards().filter_map(rcsf_skeleton::Standard::named) {
         for (name, role) in KnownRig::named(&table.name).into_iter().flat_map(KnownRig::joints) {
             let row = table.joints.iter().find(|joint| joint.name.rsplit(':').next() == Some(name));
             assert_eq!(
@@ -222,8 +222,8 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(4), ..ProptestConfig::default() })]
 
     #[test]
-    fn no_disguise_changes_a_result(seed in 0u64..1000, turn in 0usize..24, standard in 0..Standard::names().count()) {
-        let (name, plain) = (Standard::names().nth(standard).unwrap(), a_posed().playing(probe()).build());
+    fn no_disguise_changes_a_result(seed in 0u64..1000, turn in 0usize..24, standard in 0..body_standards().count()) {
+        let (name, plain) = (body_standards().nth(standard).unwrap(), a_posed().playing(probe()).build());
         let disguised = plain.clone().shuffled(seed).with_random_axes(seed).wrapped(axis_orientations()[turn], 0.01);
         let [a, b] = [plain, disguised].map(|model| convert(&model, &to(name)));
         prop_assert!(drift_between(&a, &b) < SAME);

@@ -26,7 +26,7 @@ pub use motion::{Motion, Pose, probe, probe_pose};
 pub use playback::{Frame, Playback};
 pub use toy::{FINGERS, LIMB_BONES, SIDES, Toy};
 
-use rcsf::{Asset, Budget, RetargetOptions, RootMotion};
+use rcsf::{Asset, Budget, RetargetOptions, RootMotion, Standard};
 
 /// To the body's left.
 pub const X: DVec3 = DVec3::X;
@@ -34,6 +34,11 @@ pub const X: DVec3 = DVec3::X;
 pub const Y: DVec3 = DVec3::Y;
 /// Forward.
 pub const Z: DVec3 = DVec3::Z;
+
+/// The built-in standards that are whole bodies.
+pub fn body_standards() -> impl Iterator<Item = &'static str> {
+    Standard::names().filter(|name| !Standard::named(name).unwrap().is_hand())
+}
 
 /// The plain toy, as a character.
 pub fn character() -> Model {

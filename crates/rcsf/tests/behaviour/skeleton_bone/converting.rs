@@ -26,7 +26,7 @@ fn only_rcsf_has_it_by_default() {
 fn an_input_that_has_it_still_meets_its_rules_in_every_standard() {
     let marked = converted(&Asset::mannequin(), "rcsf", None);
     // Uploaders take no such extension.
-    for to in Standard::names().filter(|name| !["bento", "homeworldz"].contains(name)) {
+    for to in crate::kit::body_standards().filter(|name| !["bento", "homeworldz"].contains(name)) {
         let result = Converted::of(&converted(&marked, to, None));
         assert!(result.lists_it_in("extensionsUsed"), "{to}");
         result.assert_meets_the_rules();

@@ -141,7 +141,7 @@ fn a_vertex_has_no_more_joints_than_the_standard_allows() {
 #[test]
 fn each_built_in_standard_refuses_a_rig_of_other_names() {
     let model = character().anonymous();
-    for name in Standard::names() {
+    for name in body_standards() {
         let found = judged(&model, name);
         assert!(!found.valid && found.profiles == [name], "{found:#?}");
         let remedies = found.findings.iter().filter(|fault| fault.remedy.contains("--to"));
@@ -156,7 +156,7 @@ fn a_conversion_is_valid_as_its_standard() {
     let toy = Toy::game_rig().with_marker("Hair", "Head", dvec3(0.0, 1.7, -0.1));
     let model = toy.bound_in(Pose::new().arms_down(40.0)).playing(probe()).build();
     let asset = model.with_random_axes(7).wrapped(z_up(), 0.01).load();
-    for name in Standard::names() {
+    for name in body_standards() {
         let (standard, mut options) = (Standard::named(name).unwrap(), rcsf::ConvertOptions::default());
         options.to = Some(standard.clone());
         let result = rcsf::convert(&asset, &options, &Budget::default()).unwrap();
