@@ -24,6 +24,10 @@ const MOST_NODES: usize = 120;
 const MOST_FORKS: usize = 64;
 /// Degrees that a knuckle lies from the palm's direction, at most. An animal's legs and tail lie all round.
 const WIDEST_PALM: f64 = 50.0;
+/// Degrees that a finger's first bone lies from the others', at most, however they are curled and spread.
+const WIDEST_SPREAD: f64 = 45.0;
+/// Fewer fingers than this beside the thumb need names to tell them from an animal's neck and legs.
+const FEWEST_NAMELESS_FINGERS: usize = 3;
 /// What a palm length of curl is worth as evidence of the side, and what names are. A relaxed hand curls by a third.
 const SIDE_EVIDENCE: [f64; 2] = [20.0, 3.0];
 /// Under this much evidence the side is named in a warning.
@@ -123,7 +127,7 @@ pub fn by_shape(
     assemble(survey, hierarchy, hands, None, pins, report)
 }
 
-/// The hand whose digits part at this node, if they are a thumb and at least two fingers that lie side by side.
+/// The hand whose digits part at this node, if they are a thumb and fingers that lie side by side.
 fn read_fork(survey: &Survey<'_>, fork: NodeId, pins: &Pins) -> Option<Hand> {
     let is_wrist = |&node: &NodeId| survey.support(node, Part::Hand(Side::Left)) >= 1.0;
     let wrist = survey.tree.lineage(fork).take(2).find(is_wrist).unwrap_or(fork);
@@ -142,10 +146,25 @@ fn read_fork(survey: &Survey<'_>, fork: NodeId, pins: &Pins) -> Option<Hand> {
         followers: Vec::new(),
     };
     hand.node(Part::Hand(Side::Left))?;
-    let spokes = hand.spokes(survey.shape());
-    let along: DVec3 = spokes.iter().map(|spoke| spoke.normalize_or_zero()).sum();
-    let is_palm = spokes.len() > 1 && spokes.iter().all(|&spoke| degrees_between(spoke, along) < WIDEST_PALM);
-    (is_palm && hand.digit(Finger::Thumb).nth(1).is_some()).then_some(hand)
+    let (spokes, first_bone) = (hand.spokes(survey.shape()), |&finger: &Finger| {
+        let mut places = hand.digit(finger).map(|node| survey.shape()[node].position);
+        places.next().zip(places.next()).map(|(knuckle, next)| next - knuckle)
+    });
+    let bones = Vec::from_iter(Finger::ALL[1..].iter().filter_map(first_bone));
+    let is_named =
+        mean(hand.joints.iter().map(|(joint, found)| survey.support(found.node, joint.part()))) > 0.5;
+    let fewest = if is_named || pinned.is_some() { 2 } else { FEWEST_NAMELESS_FINGERS };
+    let is_hand = spokes.len() >= fewest
+        && run_together(&spokes, WIDEST_PALM)
+        && (is_named || run_together(&bones, WIDEST_SPREAD))
+        && hand.digit(Finger::Thumb).nth(1).is_some();
+    is_hand.then_some(hand)
+}
+
+/// Whether all directions lie within so many degrees of their mean.
+fn run_together(directions: &[DVec3], degrees: f64) -> bool {
+    let along: DVec3 = directions.iter().map(|direction| direction.normalize_or_zero()).sum();
+    directions.iter().all(|&direction| degrees_between(direction, along) < degrees)
 }
 
 fn assemble(
@@ -205,7 +224,8 @@ fn assemble(
     }))
 }
 
-/// Whether the joints outside the hands are too many for arms and a trunk, or are named as legs.
+/// Whether the joints outside the hands are too many for arms and a trunk, are named as legs, or are two arms with a head
+/// between them.
 fn has_a_body(survey: &Survey<'_>, hands: &[Hand]) -> bool {
     let mut is_own = vec![false; survey.asset.nodes.len()];
     for hand in hands {
@@ -217,7 +237,16 @@ fn has_a_body(survey: &Survey<'_>, hands: &[Hand]) -> bool {
         |node: NodeId| if survey.has_flesh { survey.is_live(node) } else { !survey.is_end_site(node) };
     let others = || survey.asset.node_ids().filter(|&node| !is_own[node] && survey.flagged[node]);
     let is_leg = |node: NodeId| survey.support(node, Part::LowerLeg(Side::Left)) > 0.0;
-    others().filter(|&node| works(node)).count() > MOST_OTHER_JOINTS || others().any(is_leg)
+    let working = Vec::from_iter(others().filter(|&node| works(node)));
+    if working.len() > MOST_OTHER_JOINTS || others().any(is_leg) {
+        return true;
+    }
+    let carried = |node: NodeId| hands.iter().filter(|hand| survey.tree.contains(node, hand.wrist())).count();
+    let is_of_arm = |node: NodeId| survey.tree.lineage(node).any(|above| carried(above) == 1);
+    let is_head =
+        |&node: &NodeId| carried(node) == 0 && !is_of_arm(node) && !survey.name(node).is_auxiliary();
+    let arm_bones = working.iter().filter(|&&node| carried(node) == 1).count();
+    hands.len() == 2 && arm_bones >= 4 && working.iter().any(is_head)
 }
 
 /// The hierarchy with each joint under the one before it. WebXR's and OpenXR's lie side by side. `None` if a joint

@@ -59,6 +59,7 @@ impl Asset {
         options: &EncodeOptions,
         budget: &Budget,
     ) -> Result<()> {
+        budget.checkpoint("writing", 0, 1)?;
         let (mut capacity, mut report) = (Format::capacity(name)?, Report::default());
         // Only the first file is gated, since the others differ from it in their clips alone.
         let mut upload = self.conversion.as_ref().and_then(|conversion| conversion.upload.as_ref());

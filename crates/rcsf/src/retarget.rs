@@ -112,8 +112,11 @@ pub fn retarget<'a>(
     let onto = rooted.as_ref().unwrap_or(onto);
     let target = onto.rig_or_hands(budget)?;
     let mut result = Asset { report: onto.full_report(budget)?, ..onto.clone() };
-    if motions.iter().any(|motion| motion.rig(budget).is_ok()) {
-        note_floor(target, &mut result.report);
+    for motion in &motions {
+        if motion.identified(budget)?.humanoid.as_ref().is_ok_and(|body| body.is_whole()) {
+            note_floor(target, &mut result.report);
+            break;
+        }
     }
 
     let mut names: HashSet<String> = result.scene.clips.iter().map(|clip| clip.name.clone()).collect();

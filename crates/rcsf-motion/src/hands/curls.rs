@@ -1,6 +1,6 @@
 //! A hand as nine numbers, as gloves and SteamVR's skeletal summary give it.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, FloatExt};
 use rcsf_skeleton::Side;
 use rcsf_skeleton::hand::{DIGITS, JointPose, SteamVrBone, TrackedHand};
 
@@ -52,16 +52,17 @@ fn flexions(hand: &TrackedHand) -> [f64; 5] {
     })
 }
 
-/// For each pair of neighbours, the radians between them at no splay, and what a full splay adds.
-fn splay_ranges(curls: [f64; 5], side: Side) -> [[f64; 2]; 4] {
-    let fist = leans(&TrackedHand::fist(side));
-    std::array::from_fn(|pair| {
-        let curl = if pair == 0 { curls[0] } else { curls[pair].midpoint(curls[pair + 1]) };
-        let mix = |open: f64, fist: f64| open + (fist - open) * curl;
-        [
-            mix(TOUCHING[pair].to_radians(), fist[pair] - fist[pair + 1]),
-            SPREAD[pair].to_radians() * mix(1.0, SPREAD_IN_A_FIST),
-        ]
+/// The sum of a figure for each pair of neighbours between the middle finger and a digit, positive to the thumb's side.
+fn from_the_middle(digit: usize, of_pair: impl Fn(usize) -> f64) -> f64 {
+    (digit..MIDDLE).map(&of_pair).sum::<f64>() - (MIDDLE..digit).map(&of_pair).sum::<f64>()
+}
+
+/// For each digit, its lean with no splay and the share of the splays that it takes. Only its own curl changes them.
+fn lean_ranges(curls: [f64; 5], side: Side) -> [[f64; 2]; 5] {
+    let [open, fist] = [TrackedHand::open(side), TrackedHand::fist(side)].each_ref().map(leans);
+    std::array::from_fn(|digit| {
+        let touching = open[MIDDLE] + from_the_middle(digit, |pair| TOUCHING[pair].to_radians());
+        [touching.lerp(fist[digit], curls[digit]), 1.0.lerp(SPREAD_IN_A_FIST, curls[digit])]
     })
 }
 
@@ -72,9 +73,9 @@ impl Curls {
         let [open, own, fist] = [&TrackedHand::open(side), hand, &TrackedHand::fist(side)].map(flexions);
         let curls =
             std::array::from_fn(|digit| in_range((own[digit] - open[digit]) / (fist[digit] - open[digit])));
-        let (leans, ranges) = (leans(hand), splay_ranges(curls, side));
-        let splay =
-            |pair: usize| in_range((leans[pair] - leans[pair + 1] - ranges[pair][0]) / ranges[pair][1]);
+        let (leans, ranges) = (leans(hand), lean_ranges(curls, side));
+        let spread = |digit: usize| (leans[digit] - ranges[digit][0]) / ranges[digit][1];
+        let splay = |pair: usize| in_range((spread(pair) - spread(pair + 1)) / SPREAD[pair].to_radians());
         Self { curls, splays: std::array::from_fn(splay) }
     }
 
@@ -90,11 +91,10 @@ impl Curls {
             locals[bone].rotation = locals[bone].rotation.slerp(fist.locals()[bone].rotation, curl);
         }
         let curled = TrackedHand::from_locals(side, locals);
-        let (model, own, ranges) = (curled.model(), leans(&curled), splay_ranges(curls, side));
-        let gap = |pair: usize| ranges[pair][0] + ranges[pair][1] * in_range(self.splays[pair]);
+        let (model, own, ranges) = (curled.model(), leans(&curled), lean_ranges(curls, side));
+        let gap = |pair: usize| SPREAD[pair].to_radians() * in_range(self.splays[pair]);
         for digit in 0..DIGITS.len() {
-            let lean =
-                own[MIDDLE] + (digit..MIDDLE).map(gap).sum::<f64>() - (MIDDLE..digit).map(gap).sum::<f64>();
+            let lean = ranges[digit][0] + ranges[digit][1] * from_the_middle(digit, gap);
             let axis = direction(&model, digit, side).cross(DVec3::Y).normalize_or(DVec3::X);
             let in_own_axes = model[knuckle(digit)].rotation.conjugate() * model[WRIST].rotation * axis;
             locals[knuckle(digit)].rotation *= DQuat::from_axis_angle(in_own_axes, lean - own[digit]);

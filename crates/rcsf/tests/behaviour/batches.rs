@@ -89,13 +89,10 @@ fn a_cancelled_batch_keeps_what_it_has_saved_and_a_rerun_does_the_rest() {
 fn a_file_that_uses_up_its_time_leaves_the_next_its_own() {
     let ((folder, options), mut errors) = (data_set(2, 1), Vec::new());
     let work = |asset: &Asset, name: &str, budget: &Budget| {
-        loop {
-            let product = encode(asset, name, budget)?;
-            if name != "0.glb" {
-                return Ok(product);
-            }
-            std::thread::sleep(std::time::Duration::from_millis(20));
+        if name == "0.glb" {
+            std::thread::sleep(std::time::Duration::from_secs(budget.limit(Limit::Seconds)));
         }
+        encode(asset, name, budget)
     };
     let budget = Budget::default().with_limit(Limit::Seconds, 2);
     rcsf::batch([&folder], &options, &budget, work, |row| {

@@ -45,7 +45,7 @@ fn a_spider_is_refused() {
 }
 
 #[test]
-fn a_lone_hand_is_refused() {
+fn a_lone_hand_is_no_body() {
     let wrist = trunk(&[[0.0, 0.0, 0.0], [0.0, 0.02, 0.0]], 0.03);
     let thumb = wrist.with_chain(
         "Thumb",
@@ -56,7 +56,15 @@ fn a_lone_hand_is_refused() {
     let with_finger = |toy: Toy, (finger, x): (&str, f64)| {
         toy.with_chain(finger, "Trunk2", &[0.09, 0.13, 0.155, 0.175].map(|y| [x, y, 0.0]), 0.008)
     };
-    assert_no_humanoid(FINGERS.into_iter().zip([0.03, 0.01, -0.01, -0.03]).fold(thumb, with_finger));
+    let hand = FINGERS.into_iter().zip([0.03, 0.01, -0.01, -0.03]).fold(thumb, with_finger).build();
+    for model in [hand.clone(), hand.anonymous()] {
+        let found = model.inspect();
+        assert!(
+            found.hands.len() == 1 && found.report.has("hand-side-unsure"),
+            "it is flat, and so either hand"
+        );
+        assert_refused(model.load().with_root(&Default::default()), ErrorKind::NoHumanoid, &["only hands"]);
+    }
 }
 
 fn horse() -> Toy {

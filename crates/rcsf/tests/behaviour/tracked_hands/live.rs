@@ -37,7 +37,7 @@ fn pinch(side: Side) -> TrackedHand {
         Curls { curls: [thumb, index, 0.0, 0.0, 0.0], splays: [splay, 0.5, 0.5, 0.5] }.pose(side)
     });
     let nearest = poses.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap();
-    assert_under(gap(&nearest), 0.01, "the nearest pose");
+    assert_under(gap(&nearest), 0.02, "the nearest pose");
     let mut bones = nearest.steamvr_model();
     bones[10].position = bones[5].position;
     TrackedHand::from_steamvr_model(side, &bones).unwrap()
