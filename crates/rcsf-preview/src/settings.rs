@@ -28,6 +28,8 @@ pub struct Subject<'a> {
     pub follow: Option<NodeId>,
     /// Asks for a close-up of this node's subtree and the flesh that it drives.
     pub focus: Option<NodeId>,
+    /// False for what has nothing to do with the floor, such as a lone hand. The floor is then kept under it.
+    pub stands: bool,
     /// For each node, or empty. Colours the skeleton, left blue and right orange; a node with no side takes its parent's.
     pub sides: Vec<Option<Side>>,
 }
@@ -36,7 +38,7 @@ impl<'a> Subject<'a> {
     /// The whole Asset at rest, facing +Z.
     pub fn new(asset: &'a Asset, label: impl Into<String>) -> Self {
         let (label, sides) = (label.into(), Vec::new());
-        Self { asset, label, clip: None, forward: DVec3::Z, follow: None, focus: None, sides }
+        Self { asset, label, clip: None, forward: DVec3::Z, follow: None, focus: None, stands: true, sides }
     }
 
     /// In seconds. Zero with no clip.

@@ -13,6 +13,9 @@ use crate::settings::{Settings, Subject};
 use crate::shadow::shadow;
 use crate::tracking::Tracking;
 
+/// What does not stand is this share of its size above the floor, at least.
+const HOVER: f64 = 0.1;
+
 /// The subject has no triangle and no bone of any size, so its views are of the floor alone.
 const NOTHING_TO_DRAW: Code = Code::warning("nothing-to-draw");
 
@@ -31,6 +34,8 @@ struct Stand<'a> {
     to_stage: Vec<DAffine3>,
     framing: Framing,
     /// The side of a grid square, in metres.
+    /// Its height in the world.
+    floor: f64,
     square: f64,
 }
 
@@ -52,14 +57,19 @@ impl<'a> Stand<'a> {
 
         let heading = Some(subject.forward.x.atan2(subject.forward.z)).filter(|angle| angle.is_finite());
         let mut framing = Framing::new(settings.pitch_degrees.to_radians() as f32);
-        let mut all_to_stage = Vec::new();
+        let (mut all_to_stage, mut floor) = (Vec::new(), 0.0_f64);
         for (done, (shot, &anchor)) in shots.iter().zip(&tracking.anchors).enumerate() {
             budget.checkpoint("framing", done, shots.len())?;
             let to_stage = DAffine3::from_scale(DVec3::splat(size.recip()))
                 * DAffine3::from_rotation_y(-heading.unwrap_or(0.0) - shot.yaw_degrees.to_radians())
                 * DAffine3::from_translation(-anchor);
             if tracking.size.is_some() {
-                figure.visit_framed(&figure.pose(shot.time).moved(&to_stage), |point| framing.include(point));
+                figure.visit_framed(&figure.pose(shot.time).moved(&to_stage), |point| {
+                    framing.include(point);
+                    if !subject.stands {
+                        floor = floor.min(anchor.y + size * (f64::from(point.y) - HOVER));
+                    }
+                });
             }
             all_to_stage.push(to_stage);
         }
@@ -68,7 +78,7 @@ impl<'a> Stand<'a> {
                 framing.include(axis * tracking.clearance);
             }
         }
-        Ok(Self { figure, to_stage: all_to_stage, framing, square: floor::square_for(size) })
+        Ok(Self { figure, to_stage: all_to_stage, framing, floor, square: floor::square_for(size) })
     }
 }
 
@@ -135,7 +145,8 @@ impl<'a> Stage<'a> {
     ) -> Result<()> {
         let stand = &self.stands[subject];
         let (camera, to_stage) = (stand.framing.camera(self.shape, self.height), &stand.to_stage[shot]);
-        let floor = Floor::new(to_stage, stand.square);
+        let floor =
+            Floor::new(&(*to_stage * DAffine3::from_translation(DVec3::Y * stand.floor)), stand.square);
         let layers =
             stand.figure.layers(&stand.figure.pose(self.shots[shot].time).moved(to_stage), floor.height);
         let shadow =

@@ -54,7 +54,8 @@ impl Tracking {
             return Ok(Self { size, anchors: centres, grounded: false, clearance });
         }
 
-        let grounded = centres.iter().all(|centre| centre.y.abs() <= FARTHEST_FROM_FLOOR * length);
+        let grounded = figure.subject.stands
+            && centres.iter().all(|centre| centre.y.abs() <= FARTHEST_FROM_FLOOR * length);
         let mut anchors = Vec::new();
         for (done, &time) in times.iter().enumerate() {
             budget.checkpoint("tracking", done, times.len())?;

@@ -111,7 +111,8 @@ fn subject<'a>(asset: &'a Asset, options: &'a PreviewOptions, budget: &Budget) -
     );
     let hips = body.hierarchy().placements(&start.locals)[body.hips()].rotation
         * body.t_pose()[body.hips()].rotation.conjugate();
-    if body.is_whole() {
+    subject.stands = body.is_whole();
+    if subject.stands {
         subject.forward = (hips * DVec3::X).cross(DVec3::Y).normalize_or(DVec3::Z);
     }
     subject.follow = (body.is_whole() || body.hands().len() == 1).then(|| body.hips());

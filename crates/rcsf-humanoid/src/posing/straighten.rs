@@ -52,7 +52,7 @@ pub(super) fn t_pose<'a>(
     up: Axis,
     report: &mut Report,
 ) -> Figure<'a> {
-    let mut poser = Poser { subject, figure };
+    let mut poser = Poser { subject, figure, reads_motion: !subject.survey.has_flesh };
     let on_its_toes =
         footing != Footing::InMidStep && Side::BOTH.iter().all(|&side| poser.stands_on_its_toes(side));
     if on_its_toes {
@@ -73,7 +73,8 @@ pub(super) fn t_pose<'a>(
 
 /// Straightens only the hands that were found.
 pub(super) fn hands<'a>(subject: &Subject<'_>, figure: Figure<'a>) -> Figure<'a> {
-    let mut poser = Poser { subject, figure };
+    // A recording then has the T-pose of a live tracker, and of the glove that shares its skeleton.
+    let mut poser = Poser { subject, figure, reads_motion: false };
     let sides = Side::BOTH.into_iter().filter(|&side| subject.found.node(Part::Hand(side)).is_some());
     sides.for_each(|side| poser.hand(side));
     poser.figure
@@ -82,6 +83,8 @@ pub(super) fn hands<'a>(subject: &Subject<'_>, figure: Figure<'a>) -> Figure<'a>
 struct Poser<'s, 'a> {
     subject: &'s Subject<'s>,
     figure: Figure<'a>,
+    /// Whether hinges are taken from the clips.
+    reads_motion: bool,
 }
 
 impl Poser<'_, '_> {
@@ -118,7 +121,7 @@ impl Poser<'_, '_> {
     /// The axis that two bones bend about in the clips of a rig with no skin to go by.
     fn hinge_in_motion(&self, bones: &LimbNodes) -> Option<DVec3> {
         let survey = self.subject.survey;
-        let holder = survey.tree.parent(bones.joints[1]).filter(|_| !survey.has_flesh)?;
+        let holder = survey.tree.parent(bones.joints[1]).filter(|_| self.reads_motion)?;
         let hinges = survey.frames.iter().filter_map(|pose| {
             let [upper, lower, end] = bones.points(pose);
             let hinge = (lower - upper).normalize_or_zero().cross((end - lower).normalize_or_zero());

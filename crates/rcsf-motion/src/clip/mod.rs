@@ -79,7 +79,7 @@ pub fn retarget_clip(
         if times.len() > own {
             report.add(
                 KEYS_ADDED,
-                "where its keys are far apart, more are added so that the feet stay in place between them",
+                "where its keys are far apart, more are added so that feet and loose joints stay in place between them",
             );
         }
     }

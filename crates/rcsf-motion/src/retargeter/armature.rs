@@ -121,6 +121,10 @@ impl Armature {
         !self.runs[node].is_empty()
     }
 
+    pub fn carries_others(&self, node: NodeId) -> bool {
+        self.runs[node].len() > 1
+    }
+
     /// Turns a bone and all that it carries about the bone's joint.
     pub fn turn(&self, pose: &mut [Placement], node: NodeId, turn: DQuat) {
         let pivot = pose[node].position;

@@ -18,6 +18,7 @@ use rcsf_skeleton::{Part, Side};
 use crate::kinematics::Kinematics;
 use crate::{Rig, TransferOptions};
 pub use armature::Armature;
+use armature::Bone;
 use hands::HandTransfer;
 pub use source::SourceView;
 
@@ -128,14 +129,12 @@ impl Retargeter {
 
     /// Whether it moves a part that the file hangs outside the body, such as a foot under the root.
     pub fn has_loose_parts(&self) -> bool {
-        !self.copies()
-            && self.hands.is_empty()
-            && self
-                .armature
-                .bones()
-                .iter()
-                .skip(1)
-                .any(|bone| !bone.parent.is_some_and(|parent| self.armature.poses(parent)))
+        let hangs_outside = |bone: &&Bone| !bone.parent.is_some_and(|parent| self.armature.poses(parent));
+        // A hand's aux bones carry nothing, and are meant to go straight from key to key.
+        let is_joint = |bone: &Bone| self.hands.is_empty() || self.armature.carries_others(bone.node);
+        let mut loose =
+            self.armature.bones().iter().filter(|bone| bone.anchor.is_some()).filter(hangs_outside);
+        !self.copies() && loose.any(is_joint)
     }
 
     /// Takes the source's floor to be at this height, along its up axis and in its unit, and then moves the

@@ -102,6 +102,48 @@ fn a_stream_is_written_in_any_layout_from_any_other() {
 }
 
 #[test]
+fn a_recording_turns_a_body_s_fingers_alike_in_every_skeleton() {
+    let source = stream((0..5).map(|digit| line(digit as f64, &curling(Side::Right, digit, 0.8), "webxr")));
+    let played = |source: &Asset| {
+        let result =
+            rcsf::retarget([source], &character().load(), &RetargetOptions::default(), &Budget::default());
+        character().playback_of(&result.unwrap())
+    };
+    for (standard, _) in STANDARDS {
+        let file = try_load("a.glb", saved(&try_convert(&source, standard, None).unwrap(), "a.glb")).unwrap();
+        let (own, wanted) = (played(&file), played(&source));
+        for (label, time) in own.labels().flat_map(|label| [0.0, 2.0].map(|time| (label, time))) {
+            let degrees = degrees_apart(own.at(time).turn(label), wanted.at(time).turn(label));
+            assert_under(degrees, 0.5, format_args!("{standard}: {label}"));
+        }
+    }
+}
+
+#[test]
+fn joints_that_lie_side_by_side_hold_together_between_distant_keys() {
+    let source = stream([0.0, 1.0].map(|time| line(time, &curling(Side::Left, 1, time), "webxr")));
+    let options = RetargetOptions::default();
+    let result =
+        rcsf::retarget([&source], &glove("webxr", Side::Left), &options, &Budget::default()).unwrap();
+    let bone = Playback::of(&result).at(0.51).between("LeftIndexIntermediate", "LeftIndexDistal");
+    assert_near(bone.length(), 0.025, 2e-4, "the middle bone");
+}
+
+#[test]
+fn a_hand_below_height_zero_is_not_drawn_as_sunken() {
+    let low = edited(&gesture(Side::Left), |bones| bones[WRIST].position.y = -0.05);
+    let picture = rcsf::preview(
+        [&stream([line(0.0, &low, "webxr")])],
+        "a.png",
+        &Default::default(),
+        &Budget::default(),
+    );
+    let picture = image::load_from_memory(&picture.unwrap().files[0].bytes).unwrap().into_rgb8();
+    let is_magenta = |pixel: &image::Rgb<u8>| pixel[0].min(pixel[2]) > pixel[1].saturating_add(60);
+    assert!(!picture.pixels().any(is_magenta));
+}
+
+#[test]
 fn a_glove_follows_the_tracked_wrist_and_the_other_hand_is_mirrored_onto_it() {
     let (hand, budget) = (gesture(Side::Left), Budget::default());
     let source = stream([0.0, 1.0].map(|time| line(time, &hand, "webxr")));
