@@ -62,6 +62,16 @@ pub struct TransferOptions {
 }
 
 impl TransferOptions {
+    /// Whether any stage follows the plain transfer.
+    pub(crate) fn corrects(&self) -> bool {
+        let Corrections { foot_contact, body_contact, twist, .. } = self.corrections;
+        foot_contact
+            || body_contact
+            || twist
+            || self.arm_spacing != 0.0
+            || self.root_motion != RootMotion::Keep
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if self.arm_spacing.abs() <= WIDEST_SPACING {
             return Ok(());

@@ -86,11 +86,18 @@ pub struct Budget {
     /// When the clock of [`Limit::Seconds`] was started.
     started: Option<Instant>,
     on_progress: Option<Arc<ProgressCallback>>,
+    pub(crate) has_one_thread: bool,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { limits: LIMITS.map(|row| row.3), cancel: Cancel::default(), started: None, on_progress: None }
+        Self {
+            limits: LIMITS.map(|row| row.3),
+            cancel: Cancel::default(),
+            started: None,
+            on_progress: None,
+            has_one_thread: false,
+        }
     }
 }
 
@@ -100,6 +107,13 @@ impl Budget {
     pub fn with_limit(mut self, limit: Limit, most: u64) -> Self {
         self.limits[limit as usize] = most;
         self
+    }
+
+    /// Keeps each operation on its caller's thread, for a caller who keeps every core busy already. By default a long
+    /// clip gets a second one. No result depends on it.
+    #[must_use]
+    pub fn with_one_thread(self) -> Self {
+        Self { has_one_thread: true, ..self }
     }
 
     /// Calls `callback` at every checkpoint, on the thread that does the work, after any that it has already.

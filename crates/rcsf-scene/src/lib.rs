@@ -21,6 +21,7 @@ mod pose;
 mod report;
 mod soundness;
 mod space;
+mod threads;
 mod transform;
 mod weights;
 

@@ -87,6 +87,12 @@ impl Transform {
         if scale.x == scale.y && scale.y == scale.z {
             return Placement { rotation: self.rotation, position, scale: scale.x };
         }
+        self.uneven_placement()
+    }
+
+    #[cold]
+    fn uneven_placement(&self) -> Placement {
+        let (position, scale) = (self.translation, self.scale);
         let size = scale.abs().element_sum() / 3.0;
         let rotation = self.half_turn_in_scale().map_or(self.rotation, |turn| self.rotation * turn);
         Placement { rotation, position, scale: size * scale.signum().element_product() }
@@ -95,7 +101,10 @@ impl Transform {
     /// Sets the rotation so that [`Transform::placement`] has this one.
     #[inline]
     pub fn set_placement_rotation(&mut self, rotation: DQuat) {
-        self.rotation = self.half_turn_in_scale().map_or(rotation, |turn| rotation * turn.conjugate());
+        self.rotation = rotation;
+        if self.scale.is_negative_bitmask() != 0 {
+            self.rotation *= self.half_turn_in_scale().map_or(DQuat::IDENTITY, DQuat::conjugate);
+        }
     }
 
     /// The ratio of its largest scale to its smallest, whatever their signs.
@@ -104,7 +113,7 @@ impl Transform {
     }
 
     /// A scale whose signs differ holds a half turn about the odd axis.
-    #[inline]
+    #[cold]
     fn half_turn_in_scale(&self) -> Option<DQuat> {
         match self.scale.is_negative_bitmask() {
             0b001 | 0b110 => Some(DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)),

@@ -163,8 +163,12 @@ fn check_times(times: &[f32]) -> Result<()> {
 /// One more than the highest skin slot that carries weight.
 fn slots_used(mesh: &Mesh) -> usize {
     let sets = mesh.distinct_vertices().flat_map(|list| &list.influences);
-    let pairs = sets.flat_map(|set| set.slots.as_flattened().iter().zip(set.weights.as_flattened()));
-    pairs.map(|(&slot, &weight)| if weight > 0.0 { usize::from(slot) + 1 } else { 0 }).max().unwrap_or(0)
+    // With no branch and in 32 bits, so that it is vectorised.
+    let used =
+        |most: i32, (&slot, &weight): (&u16, &f32)| most.max((i32::from(slot) + 1) * i32::from(weight > 0.0));
+    let of_set =
+        sets.map(|set| set.slots.as_flattened().iter().zip(set.weights.as_flattened()).fold(0, used));
+    of_set.max().unwrap_or(0) as usize
 }
 
 fn check_vertices(list: &Vertices) -> Result<()> {

@@ -7,6 +7,7 @@ mod euler;
 mod hierarchy;
 mod motion;
 pub(crate) mod number;
+mod rows;
 pub(crate) mod text;
 mod tracks;
 mod write;

@@ -6,7 +6,8 @@ use rcsf_scene::{Budget, Clip, Code, Error, Limit, Node, Report, Result};
 use super::euler::BLOCK;
 use super::hierarchy::Channel;
 use super::number;
-use super::text::{Text, is_line_end, is_space, starts_comment};
+use super::rows::{read_regular, read_values};
+use super::text::{Text, is_line_end, starts_comment};
 use super::tracks::Tracks;
 
 /// `Frames:` and the rows disagree, or the last row is cut short.
@@ -110,11 +111,12 @@ impl Rows {
         report: &mut Report,
     ) -> Result<bool> {
         let width = self.width;
+        read_regular(&mut text, width, &mut self.tracks, budget)?;
         // The first complete row that was not one line, and the values on its first line.
         let mut irregular = None;
         // Where the current row starts, and the values on its first line.
         let mut row = (text, 0);
-        let (mut lines, mut broken_off) = (0, false);
+        let (mut lines, mut broken_off) = (self.tracks.frames(), false);
         loop {
             text.skip_blanks();
             if text.rest().is_empty() {
@@ -193,33 +195,6 @@ impl Rows {
         self.tracks.add(&self.block[..std::mem::take(&mut self.filled)]);
         budget.check(Limit::Keys, self.tracks.keys())
     }
-}
-
-/// Fills `room` until the line ends or a word is no number. Returns the values and the bytes read.
-fn read_values(bytes: &[u8], room: &mut [f64]) -> (usize, usize) {
-    let mut at = 0;
-    for (count, slot) in room.iter_mut().enumerate() {
-        while bytes.get(at).is_some_and(|&byte| is_space(byte) && !is_line_end(byte)) {
-            at += 1;
-        }
-        let rest = &bytes[at..];
-        let Some((value, length)) = rest.first_chunk().and_then(number::plain).or_else(|| any_number(rest))
-        else {
-            return (count, at);
-        };
-        *slot = value;
-        at += length;
-        if bytes.get(at) == Some(&b' ') {
-            at += 1;
-        }
-    }
-    (room.len(), at)
-}
-
-#[cold]
-fn any_number(bytes: &[u8]) -> Option<(f64, usize)> {
-    let word = bytes.split(|&byte| is_space(byte)).next().filter(|word| !word.is_empty())?;
-    Some((number::parse(word)?, word.len()))
 }
 
 /// Whether the file ends in the start of a number, such as `-` or `1e`.

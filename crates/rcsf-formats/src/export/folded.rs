@@ -16,6 +16,8 @@ const FACES: Note = Note(NOT_HELD, "the format holds no animation of");
 
 /// Metres within which two places are one. Ten such errors along a chain stay under 0.1 mm.
 pub(crate) const SAME_PLACE: f64 = 1e-5;
+/// In any unit, well within the numbers that readers take.
+const FARTHEST: f64 = 1e11;
 /// Radians within which a joint has not turned, which is above the noise of keys in single precision.
 const SAME_TURN: f64 = 2e-6;
 /// A scale that stays this near its resting one is not animated.
@@ -154,8 +156,7 @@ impl<'a> Folded<'a> {
     ) -> Result<()> {
         frames.play(self.asset, clip, budget, |_, pose| {
             let locals = self.locals(pose);
-            if !locals.iter().all(|local| local.position.as_vec3().is_finite() && local.rotation.is_finite())
-            {
+            if !locals.iter().all(|local| local.position.length() < FARTHEST && local.rotation.is_finite()) {
                 return Err(Error::corrupt("its joints lie too far away to be written"));
             }
             each(&locals, pose);

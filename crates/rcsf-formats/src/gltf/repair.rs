@@ -1,7 +1,7 @@
 //! Brings numbers within glTF's rules. The reader does it for other exporters' files, and the writer for
 //! Assets from elsewhere. Each function returns `None` for data that is already right, and copies nothing.
 
-use glam::{DQuat, Vec3, Vec4};
+use glam::{DQuat, Vec3, Vec4, Vec4Swizzles};
 use rcsf_scene::{Code, Influences, Report};
 
 /// A kind of finding, and its message, to which the number of cases is added.
@@ -220,11 +220,13 @@ fn sums_to_one(weights: impl Iterator<Item = f32>) -> bool {
 
 /// Has no branches, because which slots are used cannot be predicted.
 fn is_sound_set(slots: [u16; 4], weights: [f32; 4]) -> bool {
-    let used = weights.map(|weight| weight > 0.0);
-    let tidy = |i: usize| used[i] | ((slots[i] == 0) & (weights[i] == 0.0));
-    let twice = |i: usize, j: usize| used[i] & used[j] & (slots[i] == slots[j]);
-    let repeated = twice(0, 1) | twice(0, 2) | twice(0, 3) | twice(1, 2) | twice(1, 3) | twice(2, 3);
-    tidy(0) & tidy(1) & tidy(2) & tidy(3) & !repeated & sums_to_one(weights.into_iter())
+    let (own, shares) = (Vec4::from(slots.map(f32::from)), Vec4::from(weights));
+    let used = shares.cmpgt(Vec4::ZERO);
+    let tidy = used | (own.cmpeq(Vec4::ZERO) & shares.cmpeq(Vec4::ZERO));
+    // NaN is unequal to everything.
+    let own = Vec4::select(used, own, Vec4::NAN);
+    let repeated = own.cmpeq(own.yzwx()) | own.cmpeq(own.zwxy());
+    (tidy & !repeated).all() & sums_to_one(weights.into_iter())
 }
 
 /// A copy in which `mended` has replaced each item that is not `sound`, if there is such an item.

@@ -178,7 +178,9 @@ fn is_tip_segment(asset: &Asset, node: NodeId) -> bool {
 
 /// A table's name as [`tokens`] run together would give it.
 fn key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut key = name.to_lowercase();
+    key.retain(char::is_alphanumeric);
+    key
 }
 
 /// Of the rigs whose core joints are there, the one that explains most names and misses fewest.

@@ -9,6 +9,7 @@ use rcsf_scene::{NodeId, Placement, Target, Track, Transform, rotation_angle};
 use rcsf_skeleton::Side;
 
 use crate::Retargeter;
+use crate::pipeline::Frame;
 
 /// Radians by which a joint may differ between a loop's ends: one degree, which no eye sees.
 const SAME_ROTATION: f64 = 0.0175;
@@ -28,10 +29,7 @@ pub struct Lap {
 
 /// `None` if the clip's ends are plainly different poses.
 pub fn lap(retargeter: &mut Retargeter, body: &Humanoid, ends: [&[Transform]; 2]) -> Option<Lap> {
-    let [first, last] = ends.map(|source| {
-        retargeter.transfer(source);
-        retargeter.pose.clone()
-    });
+    let [first, last] = ends.map(|source| retargeter.whole_pose(source));
     let hips = body.hips();
     let turn = last[hips].rotation * first[hips].rotation.conjugate();
     let turn = DQuat::from_xyzw(0.0, turn.y, 0.0, turn.w).normalize();
@@ -42,13 +40,12 @@ pub fn lap(retargeter: &mut Retargeter, body: &Humanoid, ends: [&[Transform]; 2]
     let main_gap = limbs.into_iter().flatten().flatten().chain([hips]).map(gap).fold(rise, f64::max);
     (main_gap < NEARLY).then(|| Lap {
         travel: Placement { position: travel.with_y(0.0), ..Placement::from_rotation(turn) },
-        is_closed: rise < 1.0 && retargeter.armature.bones().iter().all(|bone| gap(bone.node) < 1.0),
+        is_closed: rise < 1.0 && retargeter.turned().all(|node| gap(node) < 1.0),
     })
 }
 
-/// The frames of the laps before a loop, or after it, within `seconds` of it, nearest first. Each is the
-/// time in the clip, the time on the clock, and where that lap is.
-pub fn neighbours(times: &[f32], lap: Placement, before: bool, seconds: f64) -> Vec<(f32, f64, Placement)> {
+/// The frames of the laps before a loop, or after it, within `seconds` of it, nearest first.
+pub fn neighbours(times: &[f32], lap: Placement, before: bool, seconds: f64) -> Vec<Frame> {
     let (start, end) = (f64::from(times[0]), f64::from(times[times.len() - 1]));
     let (lap, length) =
         if before { (lap.relative(&Placement::IDENTITY), start - end) } else { (lap, end - start) };

@@ -11,6 +11,7 @@ pub(crate) mod timeline;
 use glam::DVec3;
 use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, NodeId, Placement, Report, Result, Target};
 
+use crate::retargeter::Armature;
 use crate::{Pipeline, Rig};
 pub use excerpt::excerpt;
 use player::Player;
@@ -73,7 +74,7 @@ pub fn retarget_clip(
     let looks_ahead = pipeline.looks_ahead();
     if let (Some(fps), [start, .., end]) = (options.fps, &times[..]) {
         times = timeline::resampled(*start, *end, fps, budget)?;
-    } else if looks_ahead > 0.0 || pipeline.retargeter.has_loose_parts() {
+    } else if looks_ahead > 0.0 || pipeline.retargeter().has_loose_parts() {
         let own = times.len();
         times = timeline::subdivided(&times, CORRECTED_SPACING[0], CORRECTED_SPACING[1], budget)?;
         if times.len() > own {
@@ -85,9 +86,9 @@ pub fn retarget_clip(
     }
     let span = (times[0], times[times.len() - 1]);
 
-    pipeline.retargeter.place_source(floor, Placement::IDENTITY);
+    pipeline.retargeter().place_source(floor, Placement::IDENTITY);
     let first = player.seek(span.0).to_vec();
-    let lap = looping::lap(&mut pipeline.retargeter, target.body, [&first, player.seek(span.1)])
+    let lap = looping::lap(pipeline.retargeter(), target.body, [&first, player.seek(span.1)])
         .filter(|_| times.len() > 2 && !is_of_hands);
     let corrected_lap = lap.filter(|_| looks_ahead > 0.0);
     let [mut before, after] = [(true, RUN_UP), (false, looks_ahead)].map(|(before, seconds)| {
@@ -104,17 +105,15 @@ pub fn retarget_clip(
     pipeline.restart(((looks_ahead * rate).ceil() as usize).min(LONGEST_DELAY));
     pipeline.lead_in(kept.start);
     let mut come_out = 0..;
-    let mut record = |pose: &[rcsf_scene::Transform]| {
-        come_out.next().filter(|frame| kept.contains(frame)).map(|_| recorder.push(pose))
-    };
-    for (frame, (time, clock, place)) in before.into_iter().chain(own).chain(after).enumerate() {
-        if frame % FRAMES_PER_CHECKPOINT == 0 {
-            budget.checkpoint("retargeting", frame, kept.end)?;
-        }
-        pipeline.retargeter.place_source(floor, place);
-        pipeline.push(clock, player.seek(time)).map(&mut record);
-    }
-    while pipeline.flush().map(&mut record).is_some() {}
+    let count = kept.end + after.len();
+    pipeline.play(
+        (before.into_iter().chain(own).chain(after), count),
+        (&mut player, floor),
+        budget,
+        |pose| {
+            come_out.next().filter(|frame| kept.contains(frame)).inspect(|_| recorder.push(pose));
+        },
+    )?;
 
     let from_zero: Vec<f32> = times.iter().map(|time| time - span.0).collect();
     let essential = |track: &Target| match *track {
@@ -124,7 +123,8 @@ pub fn retarget_clip(
     };
     let mut tracks = recorder.finish(&from_zero, &target.asset.rest_pose().locals, essential);
     if corrected_lap.is_some_and(|lap| lap.is_closed) {
-        looping::close(&mut tracks, |node| travels(pipeline, target, node));
+        let armature = &pipeline.retargeter().armature;
+        looping::close(&mut tracks, |node| travels(armature, target, node));
     }
     if !tracks.iter().all(|track| track.values.iter().fold(true, |finite, value| finite & value.is_finite()))
     {
@@ -138,8 +138,8 @@ pub fn retarget_clip(
 }
 
 /// For a node that hangs from no bone, and so carries travel over the floor, the vertical in its parent.
-fn travels(pipeline: &Pipeline, target: Rig<'_>, node: NodeId) -> Option<DVec3> {
-    let (armature, hierarchy) = (&pipeline.retargeter.armature, target.body.hierarchy());
+fn travels(armature: &Armature, target: Rig<'_>, node: NodeId) -> Option<DVec3> {
+    let hierarchy = target.body.hierarchy();
     let parent = hierarchy.parent(node).map_or(armature.rest().base, |parent| armature.rest().world[parent]);
     (!hierarchy.parent(node).is_some_and(|parent| armature.poses(parent)))
         .then(|| parent.rotation.conjugate() * DVec3::Y)

@@ -63,33 +63,38 @@ impl Clone for Box<dyn Stage> {
     }
 }
 
-/// The stages that the options ask for and the rigs allow, in the order that they run.
+/// The stages that the options ask for and the rigs allow, in the order that they run, for each half of the pipeline.
 pub fn stages(
     source: &SourceView<'_>,
     target: Rig<'_>,
     armature: &Armature,
     options: &TransferOptions,
-) -> Result<Vec<Box<dyn Stage>>> {
+) -> Result<[Vec<Box<dyn Stage>>; 2]> {
     fn boxed(stage: impl Stage + 'static) -> Box<dyn Stage> {
         Box::new(stage)
     }
     let (body, wanted) = (target.body, options.corrections);
     if !(body.is_whole() && source.rig.body.is_whole()) {
         let turns_arms = wanted.twist && options.reach_wrists && body.is_whole();
-        return Ok(Vec::from_iter(turns_arms.then(|| boxed(twist::Twist::new(body, armature)))));
+        return Ok([
+            Vec::new(),
+            Vec::from_iter(turns_arms.then(|| boxed(twist::Twist::new(body, armature)))),
+        ]);
     }
     let moves_root = options.root_motion != RootMotion::Keep;
-    let stages = [
+    let of_arms = [
         (options.arm_spacing != 0.0).then(|| boxed(spacing::ArmSpacing::new(body, options.arm_spacing))),
-        wanted.foot_contact.then(|| feet::Feet::new(source, body)).flatten().map(boxed),
         wanted.body_contact.then(|| boxed(body::BodyContact::new(source, body))),
+    ];
+    let others = [
+        wanted.foot_contact.then(|| feet::Feet::new(source, body)).flatten().map(boxed),
         wanted.twist.then(|| boxed(twist::Twist::new(body, armature))),
         moves_root
             .then(|| root::Root::new(source, target, armature, options.root_motion))
             .transpose()?
             .map(boxed),
     ];
-    Ok(stages.into_iter().flatten().collect())
+    Ok([of_arms.into_iter().flatten().collect(), others.into_iter().flatten().collect()])
 }
 
 /// The whole number of turns that is nearest to an angle, in radians.

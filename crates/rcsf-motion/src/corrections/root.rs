@@ -127,11 +127,11 @@ impl Root {
     fn trend(&self, pose: usize) -> DVec3 {
         let (mut total, mut time, mut square, mut sum, mut moment) =
             (0.0, 0.0, 0.0, DVec3::ZERO, DVec3::ZERO);
-        for (seconds, weight, &place) in self.path.around(pose, SMOOTHING) {
+        self.path.around(pose, SMOOTHING, |seconds, weight, &place| {
             (total, time, square) =
                 (total + weight, time + weight * seconds, square + weight * seconds * seconds);
             (sum, moment) = (sum + weight * place, moment + weight * seconds * place);
-        }
+        });
         let spread = total * square - time * time;
         if spread > f64::EPSILON { (square * sum - time * moment) / spread } else { self.path[pose] }
     }

@@ -1,7 +1,5 @@
 //! What a stage remembers of the poses around the one that it corrects.
 
-use super::ramp;
-
 /// Earlier poses that are remembered even with no delay: a quarter of a second at 120 Hz.
 const LEAST_HISTORY: usize = 32;
 
@@ -47,33 +45,24 @@ impl<T: Copy + Default> Window<T> {
         self.time(pose) - self.time(pose.saturating_sub(1))
     }
 
-    /// The items from `pose` on that lie within `reach` seconds of it, each with its seconds from it.
-    pub fn ahead(&self, pose: usize, reach: f64) -> impl Iterator<Item = (f64, &T)> {
-        self.timed(pose, pose..self.count).take_while(move |(seconds, _)| *seconds < reach)
-    }
-
-    /// The items within `reach` seconds of `pose` either way, each with its seconds from it and a weight
+    /// Shows `each` the items within `reach` seconds of `pose` either way, each with its seconds from it and a weight
     /// that falls smoothly from 1 to 0.
-    pub fn around(&self, pose: usize, reach: f64) -> impl Iterator<Item = (f64, f64, &T)> {
-        let earlier = (self.count.saturating_sub(self.items.len())..pose).rev();
-        let behind = self.timed(pose, earlier).take_while(move |(seconds, _)| -seconds < reach);
-        behind
-            .chain(self.ahead(pose, reach))
-            .map(move |(seconds, item)| (seconds, ramp(seconds.abs(), reach, 0.0), item))
+    #[inline]
+    pub fn around(&self, pose: usize, reach: f64, each: impl FnMut(f64, f64, &T)) {
+        self.around_up_to(self.count, pose, reach, each);
     }
 
-    /// The weighted mean of a value within `reach` seconds of `pose`, among the first `known` poses.
-    pub fn mean_up_to(&self, known: usize, pose: usize, reach: f64, value: impl Fn(&T) -> f64) -> f64 {
-        let last = self.time(known - 1) - self.time(pose);
-        let near = self.around(pose, reach).filter(|&(seconds, ..)| seconds <= last);
-        let (sum, all) =
-            near.fold((0.0, 0.0), |(sum, all), (_, weight, item)| (sum + weight * value(item), all + weight));
-        sum / all
-    }
-
-    fn timed(&self, from: usize, poses: impl Iterator<Item = usize>) -> impl Iterator<Item = (f64, &T)> {
-        let now = self.time(from);
-        poses.map(|pose| &self.items[self.place(pose)]).map(move |(time, item)| (time - now, item))
+    /// The same among the first `known` poses. Corrections spend most of their time here.
+    #[inline]
+    pub fn around_up_to(&self, known: usize, pose: usize, reach: f64, mut each: impl FnMut(f64, f64, &T)) {
+        let (now, per_second) = (self.time(pose), reach.recip());
+        let mut is_shown = |other: usize| {
+            let (time, item) = &self.items[self.place(other)];
+            let share = 1.0 - (time - now).abs() * per_second;
+            (share > 0.0).then(|| each(time - now, share * share * (3.0 - 2.0 * share), item)).is_some()
+        };
+        _ = (self.count.saturating_sub(self.items.len())..pose).rev().all(&mut is_shown);
+        _ = (pose..known).all(&mut is_shown);
     }
 
     fn place(&self, pose: usize) -> usize {

@@ -1,6 +1,6 @@
 //! The part of the target that is posed, and the way from its world placements back to local transforms.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 use rcsf_scene::{Hierarchy, NodeId, Placement, Result, Target, Transform, rotation_angle};
 use rcsf_skeleton::Part;
 
@@ -38,11 +38,13 @@ pub struct Armature {
 }
 
 impl Armature {
-    /// All that hangs from `tops`: the hips, or each hand or arm. `driven` says which nodes the source turns.
+    /// All that hangs from `tops`: the hips, or each hand or arm. `driven` says which nodes the source turns, and
+    /// `linked` which of those need no place, and are left out unless they carry a bone.
     pub fn new(
         target: Rig<'_>,
         tops: &[NodeId],
         driven: impl Fn(NodeId) -> bool,
+        linked: impl Fn(NodeId) -> bool,
         options: &TransferOptions,
     ) -> Result<Self> {
         let (body, hierarchy, t_pose) = (target.body, target.body.hierarchy(), target.body.t_pose());
@@ -72,8 +74,9 @@ impl Armature {
             .clone()
             .filter(|&node| is_loose(node))
             .flat_map(|node| std::iter::once(node).chain(hierarchy.parent(node)));
-        let needed =
-            tree.with_ancestors(nodes.clone().filter(|&node| driven(node) || corrected(node)).chain(loose));
+        let needed = tree.with_ancestors(
+            nodes.clone().filter(|&node| (driven(node) || corrected(node)) && !linked(node)).chain(loose),
+        );
 
         let bone = |node: NodeId| {
             let anchor = tree.parent(node).filter(|_| !tops.contains(&node));
@@ -127,10 +130,10 @@ impl Armature {
 
     /// Turns a bone and all that it carries about the bone's joint.
     pub fn turn(&self, pose: &mut [Placement], node: NodeId, turn: DQuat) {
-        let pivot = pose[node].position;
+        let (pivot, matrix) = (pose[node].position, DMat3::from_quat(turn));
         for bone in &self.bones[self.runs[node].clone()] {
             let placement = &mut pose[bone.node];
-            placement.position = pivot + turn * (placement.position - pivot);
+            placement.position = pivot + matrix * (placement.position - pivot);
             placement.rotation = turn * placement.rotation;
         }
     }

@@ -6,6 +6,7 @@
 mod armature;
 pub mod drivers;
 pub mod hands;
+mod links;
 mod source;
 mod twins;
 
@@ -20,6 +21,7 @@ use crate::{Rig, TransferOptions};
 pub use armature::Armature;
 use armature::Bone;
 use hands::HandTransfer;
+use links::Link;
 pub use source::SourceView;
 
 const UNEVEN_SCALE: Code = Code::warning("uneven-scale");
@@ -48,6 +50,8 @@ pub struct Retargeter {
     pub(crate) armature: Armature,
     /// For each of the armature's bones.
     turns: Vec<Turn>,
+    /// The joints that are turned but are not the armature's, parents first.
+    links: Vec<Link>,
     /// The source's base before [`Retargeter::place_source`].
     source_base: Placement,
     /// The source's, then the target's.
@@ -77,8 +81,6 @@ impl Retargeter {
         let drivers = drivers::drivers(&view, target, &hands)?;
         let mut tops = Vec::from_iter(hands.iter().map(|hand| hand.top(target.body)));
         tops.extend(hands.is_empty().then(|| target.body.hips()));
-        let mut armature = Armature::new(target, &tops, |node| drivers[node].is_some(), options)?;
-        hands.iter().filter_map(HandTransfer::still_wrist).for_each(|wrist| armature.leave(wrist));
         let turn = |node: NodeId| {
             let from = |own: NodeId| {
                 (own, view.t_pose[own].rotation.conjugate() * target.body.t_pose()[node].rotation)
@@ -88,13 +90,33 @@ impl Retargeter {
                 both => Turn::Blends(both.map(from), driver.share),
             })
         };
+        let link = |node: NodeId| {
+            let is_free = links::is_left_alone(node, target.body, !hands.is_empty(), options);
+            is_free.then(|| Link::new(node, [source.body, target.body], turn)).flatten()
+        };
+        let links = Vec::from_iter(target.asset.node_ids().map(link));
+        let mut armature = Armature::new(
+            target,
+            &tops,
+            |node| drivers[node].is_some(),
+            |node| links[node].is_some(),
+            options,
+        )?;
+        hands.iter().filter_map(HandTransfer::still_wrist).for_each(|wrist| armature.leave(wrist));
+        let links =
+            tops.iter().flat_map(|&top| target.body.tree().subtree(top)).filter_map(|&node| links[node]);
+
         // Corrections read the places of the source's trunk and limbs, whether or not those drive anything.
-        let measured = source.body.joints().filter(|(joint, _)| {
-            hands.is_empty() && (joint.is_core() || matches!(joint.part(), Part::Toes(_)))
+        let measured = source.body.joints().filter(|(joint, _)| match joint.part() {
+            Part::UpperLeg(_) => hands.is_empty(),
+            part => {
+                hands.is_empty() && options.corrects() && (joint.is_core() || matches!(part, Part::Toes(_)))
+            }
         });
-        let read = drivers
+        let read = armature
+            .bones()
             .iter()
-            .flatten()
+            .filter_map(|bone| drivers[bone.node])
             .flat_map(|driver| driver.from)
             .chain(measured.map(|(_, found)| found.node))
             .chain(hands.iter().flat_map(HandTransfer::inputs));
@@ -108,6 +130,7 @@ impl Retargeter {
             source: Kinematics::new(source.body.hierarchy(), source_base, read),
             pose: armature.rest().world.clone(),
             turns: armature.bones().iter().map(|bone| turn(bone.node)).collect(),
+            links: links.filter(|link| !armature.poses(link.to)).collect(),
             armature,
             source_base,
             thighs: [source, target].map(|rig| Side::BOTH.map(|side| rig.body.limb(LimbKind::Leg, side)[0])),
@@ -116,8 +139,13 @@ impl Retargeter {
             twins,
         };
         if !retargeter.copies() {
-            check_scales(source, retargeter.source.nodes(), report)?;
-            check_scales(target, retargeter.armature.rest().nodes(), report)?;
+            let links = || retargeter.links.iter();
+            check_scales(source, retargeter.source.nodes().chain(links().map(|link| link.from)), report)?;
+            check_scales(
+                target,
+                retargeter.armature.rest().nodes().chain(links().map(|link| link.to)),
+                report,
+            )?;
         }
         Ok(retargeter)
     }
@@ -161,6 +189,9 @@ impl Retargeter {
             } else {
                 self.transfer(source);
                 self.armature.write(&self.pose, target);
+                self.links
+                    .iter()
+                    .for_each(|link| target[link.to].set_placement_rotation(link.rotation(source)));
             }
         }
     }
@@ -170,9 +201,8 @@ impl Retargeter {
         let all = |&(_, node): &(NodeId, NodeId)| {
             [Target::Rotation(node), Target::Translation(node), Target::Scale(node)]
         };
-        self.twins
-            .as_ref()
-            .map_or_else(|| self.armature.outputs().collect(), |twins| twins.iter().flat_map(all).collect())
+        let own = self.armature.outputs().chain(self.links.iter().map(|link| Target::Rotation(link.to)));
+        self.twins.as_ref().map_or_else(|| own.collect(), |twins| twins.iter().flat_map(all).collect())
     }
 
     /// For each node of the source, whether [`Retargeter::apply`] reads it.
@@ -180,9 +210,35 @@ impl Retargeter {
         let mut read = vec![false; self.source.world.len()];
         self.source
             .nodes()
+            .chain(self.links.iter().map(|link| link.from))
             .chain(self.twins.iter().flatten().map(|&(node, _)| node))
             .for_each(|node| read[node] = true);
         read
+    }
+
+    /// The local rotation of each joint that is turned but is not the armature's.
+    pub(crate) fn linked<'a>(&'a self, source: &'a [Transform]) -> impl Iterator<Item = DQuat> + 'a {
+        self.links.iter().map(|link| link.rotation(source))
+    }
+
+    /// Those joints.
+    pub(crate) fn linked_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
+        self.links.iter().map(|link| link.to)
+    }
+
+    /// The target's pose, with the rotations of the linked joints too.
+    pub(crate) fn whole_pose(&mut self, source: &[Transform]) -> Vec<Placement> {
+        self.transfer(source);
+        let mut pose = self.pose.clone();
+        for link in &self.links {
+            pose[link.to].rotation = pose[link.parent].rotation * link.rotation(source);
+        }
+        pose
+    }
+
+    /// The target's nodes that it turns.
+    pub(crate) fn turned(&self) -> impl Iterator<Item = NodeId> + '_ {
+        self.armature.bones().iter().map(|bone| bone.node).chain(self.linked_nodes())
     }
 
     /// Poses the source from its local transforms, and the target after it.

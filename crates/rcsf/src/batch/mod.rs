@@ -110,10 +110,13 @@ fn run(
     let worker = Worker { deriving, loading: &options.loading, listings: Listings::default(), work };
 
     let mut summary = Summary::new(plan.report.clone());
+    let of_a_file = budget.clone().with_one_thread();
     pool::in_order(
         items.len(),
         options.jobs,
-        |index| Row::new(items[index].path(), options.shard, worker.attempt(items[index], &budget.timed())),
+        |index| {
+            Row::new(items[index].path(), options.shard, worker.attempt(items[index], &of_a_file.timed()))
+        },
         |finished| budget.checkpoint(BATCH_STAGE, finished, items.len()),
         |row| {
             summary.add(&row);

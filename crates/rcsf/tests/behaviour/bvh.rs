@@ -204,3 +204,34 @@ fn a_capture_of_one_frame_stands_on_the_floor() {
 fn a_capture_of_one_frame_stands_upright_though_its_zero_pose_is_no_body() {
     assert_stands_on_the_floor(&one_frame().with_bones_along_x());
 }
+
+/// A walk that takes many rounds of the reader and many blocks of the pipeline.
+fn long_capture() -> String {
+    let walk = Toy::new().meshless().playing(Motion::new(40.0, |time| walk_pose(time, 30.0)));
+    String::from_utf8(walk.build().stored_as(Container::Bvh).bytes()).unwrap()
+}
+
+fn retargeted_bytes(text: &str, budget: &rcsf::Budget) -> rcsf::Result<Vec<u8>> {
+    let clip =
+        rcsf::load_bytes("long.bvh", text.as_bytes(), &rcsf::NoSideFiles, &Default::default(), budget)?;
+    let result = rcsf::retarget([&clip], &character().load(), &Default::default(), budget)?;
+    Ok(result.encode("out.glb", budget)?.files.remove(0).bytes)
+}
+
+#[test]
+fn a_long_capture_gives_the_same_bytes_on_one_thread_and_with_a_comment_anywhere() {
+    let (text, budget) = (long_capture(), rcsf::Budget::default());
+    let wanted = retargeted_bytes(&text, &budget).unwrap();
+    assert!(text.len() > 500_000, "{}", text.len());
+    assert!(retargeted_bytes(&text, &budget.clone().with_one_thread()).unwrap() == wanted);
+    for from in [50_000, 200_000, 450_000] {
+        let (before, after) = text.split_at(from + text[from..].find('\n').unwrap());
+        assert!(
+            retargeted_bytes(&format!("{before}\n# a remark{after}"), &budget).unwrap() == wanted,
+            "{from}"
+        );
+        let line = format!("line {}", before.lines().count());
+        let refused = retargeted_bytes(&format!("{before} 7{after}"), &budget);
+        assert_refused(refused, rcsf::ErrorKind::Corrupt, &[&line]);
+    }
+}

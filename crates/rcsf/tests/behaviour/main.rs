@@ -12,6 +12,7 @@ mod disguises;
 mod feet;
 mod formats;
 mod hands;
+mod hostile;
 mod identifying;
 mod ik_joints;
 mod limits;

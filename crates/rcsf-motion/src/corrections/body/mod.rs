@@ -108,7 +108,7 @@ impl BodyContact {
             return Touch::default();
         }
         let (mut near, mut all) = (Touch::default(), f32::MIN_POSITIVE);
-        for (seconds, _, study) in self.studies.around(now, APPROACH[0].into()) {
+        self.studies.around(now, APPROACH[0].into(), |seconds, _, study| {
             let (touch, seconds) = (&study.touches[side], seconds.abs() as f32);
             if touch.weight > 0.0 {
                 let fade = ramp(seconds, APPROACH);
@@ -117,7 +117,7 @@ impl BodyContact {
                 near.clasp = near.clasp.max(fade * touch.clasp);
                 (near.shift, all) = (near.shift + share * touch.shift, all + share);
             }
-        }
+        });
         let own = &self.studies[now].touches[side];
         Touch { shift: (near.shift / all).lerp(own.shift, own.weight) * near.weight, ..near }
     }
@@ -165,11 +165,11 @@ impl BodyContact {
     fn smoothed(&self, study: usize, time: f64) -> [Change; 2] {
         let late = time - self.changes.time(study);
         let (mut sums, mut all) = ([Vec4::ZERO; 2], f32::MIN_POSITIVE);
-        for (seconds, _, changes) in self.changes.around(study, EASE + late) {
+        self.changes.around(study, EASE + late, |seconds, _, changes| {
             // Squared, the weights sum to the same between studies as on them, and leave no ripple.
             let weight = ramp((seconds - late).abs() as f32, [EASE as f32, 0.0]).powi(2);
             (sums, all) = ([0, 1].map(|side| sums[side] + weight * changes[side]), all + weight);
-        }
+        });
         sums.map(|sum| sum / all)
     }
 }

@@ -193,7 +193,7 @@ impl Feet {
     /// Decides where the feet of one pose go, and how far the hips would have to give way.
     fn plan(&mut self, now: usize) {
         let (mut support, mut unevenness, mut all) = (DVec2::ZERO, 0.0, 0.0);
-        self.window.around(now, HIPS_EASE).for_each(|(_, weight, sample)| {
+        self.window.around(now, HIPS_EASE, |_, weight, sample| {
             support += weight * sample.support.1 * DVec2::new(sample.support.0, 1.0);
             unevenness += weight * sample.unevenness;
             all += weight;
@@ -220,11 +220,10 @@ impl Feet {
 
     /// Eases the hips down around each pose that needs it, and works out what that asks of the knees.
     fn settle(&mut self, now: usize) {
-        let sink = self
-            .window
-            .around(now, HIPS_EASE)
-            .map(|(_, weight, sample)| weight * sample.sink)
-            .fold(0.0, f64::max);
+        let mut sink = 0.0;
+        self.window.around(now, HIPS_EASE, |_, weight, sample| {
+            sink = if weight * sample.sink > sink { weight * sample.sink } else { sink };
+        });
         let in_sight = self.window.step(now) * (self.leads[0] - self.leads[1]) as f64;
         let (step, lag) = (self.window.step(now), HIPS_LAG * (HIPS_EASE - in_sight).max(0.0));
         let share = if now == 0 { 1.0 } else { step / (step + lag) };
@@ -240,13 +239,21 @@ impl Feet {
         }
     }
 
+    /// Each knee's added bend, smoothed.
+    fn bends(&self, now: usize) -> DVec2 {
+        let (mut sums, mut all) = (DVec2::ZERO, 0.0);
+        self.window.around_up_to(self.done[1], now, KNEE_EASE, |_, weight, sample| {
+            sums += weight * DVec2::new(sample.feet[0].bend, sample.feet[1].bend);
+            all += weight;
+        });
+        sums / all
+    }
+
     /// Where an ankle goes, from its hip joint: over its planned place, and as near its planned height as
     /// a smooth knee allows.
-    fn ankle(&self, now: usize, side: usize) -> DVec3 {
+    fn ankle(&self, now: usize, side: usize, bend: f64) -> DVec3 {
         let (sample, leg) = (&self.window[now], &self.feet[side].leg);
-        let (own, bend) =
-            (&sample.feet[side], self.window.mean_up_to(self.done[1], now, KNEE_EASE, |s| s.feet[side].bend));
-        let rise = sample.at_hip(sample.rise, side);
+        let (own, rise) = (&sample.feet[side], sample.at_hip(sample.rise, side));
         let (span, wanted, slack) = own.spans(leg, rise, self.leg_length);
         let span = wanted + within(leg.span_at(leg.bend_at(span) + bend) - wanted, slack);
         let planned = own.offset - own.leg - DVec3::Y * rise;
@@ -325,8 +332,8 @@ impl Stage for Feet {
         armature.turn_alone(pose, self.hips, tilt);
         let [left, right] = self.feet.each_ref().map(|foot| foot.leg.points(pose)[0]);
         armature.shift(pose, self.hips, pelvis + DVec3::Y * sample.rise - left.midpoint(right));
-        for side in 0..2 {
-            let (ankle, foot) = (self.ankle(now, side), &mut self.feet[side]);
+        for (side, bend) in self.bends(now).to_array().into_iter().enumerate() {
+            let (ankle, foot) = (self.ankle(now, side, bend), &mut self.feet[side]);
             foot.leg.reach(armature, pose, foot.leg.points(pose)[0] + ankle);
             foot.shape.lift_toes(armature, pose, self.window.step(now));
         }

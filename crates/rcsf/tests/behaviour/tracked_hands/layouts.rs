@@ -110,8 +110,7 @@ fn a_runtime_s_quirks_change_nothing() {
     let bind = TrackedHand::bind(Side::Left);
     let wrong_aux = edited(&bind, |bones| bones[26..].fill(JointPose::from_array([f64::NAN; 7])));
     let tiny = edited(&bind, |bones| bones[2..].iter_mut().for_each(|bone| bone.position *= 0.01));
-    let unnormalised =
-        edited(&bind, |bones| bones.iter_mut().for_each(|bone| bone.rotation = bone.rotation * -1.01));
+    let unnormalised = edited(&bind, |bones| bones.iter_mut().for_each(|bone| bone.rotation *= -1.01));
     let on_the_root = edited(&bind, |bones| bones.swap(0, WRIST));
     for hand in [wrong_aux, tiny, unnormalised, on_the_root] {
         assert_same_bones(&hand.steamvr_model(), &bind.steamvr_model(), 1e-9);
