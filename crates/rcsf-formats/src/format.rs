@@ -217,6 +217,12 @@ impl Format {
     ) -> Result<Vec<OutputFile>> {
         let (write, writing) = (Self::writer(name)?.0, Writing { name, space, budget, report });
         let is_gltf = matches!(Self::of(name), Some(Self::Glb | Self::Gltf | Self::Vrm));
+        let write = |asset: &Asset, writing| {
+            if !is_gltf {
+                crate::export::check_sizes(asset, budget)?;
+            }
+            write(asset, writing)
+        };
         let materials =
             if is_gltf { Cow::Borrowed(&asset.materials[..]) } else { asset.materials_with_diffuse() };
         if (space.unit, space.up) == (1.0, Axis::Y) && matches!(materials, Cow::Borrowed(_)) {

@@ -31,6 +31,8 @@ const HEIGHT_SPREAD: [f64; 2] = [0.12, 0.6];
 const SHORTEST_HUMAN_LEG: f64 = 0.44;
 /// A unit that scores less than this fits no better than none, and the body is scaled to an adult's size.
 const WORST_FIT: f64 = -5.0;
+/// Metres in a unit that is made to fit. Outside this the size is a fault, and is left as it is.
+const FITTED_UNITS: std::ops::Range<f64> = 1e-9..1e9;
 /// A skeleton that is no humanoid and is longer than this many units is taken to be in centimetres.
 const LONGEST_IN_METRES: f64 = 10.0;
 /// Metres in an average adult's height or span, and how widely characters spread about that, as a logarithm.
@@ -113,7 +115,7 @@ fn fitting_unit(
     match best_by(units, fit).filter(|best| fit(best) > WORST_FIT) {
         Some(&(name, unit, _)) => (unit, format!("lengths are in {name}, which {}", outcome(length * unit))),
         None => {
-            let unit = Some(usual / length).filter(|unit| unit.is_normal()).unwrap_or(1.0);
+            let unit = Some(usual / length).filter(|unit| FITTED_UNITS.contains(unit)).unwrap_or(1.0);
             (unit, format!("no usual unit fits, so one unit is {unit:.4} m, which gives an adult's height"))
         }
     }

@@ -14,8 +14,9 @@ const FINE_RATES: [f64; 2] = [60.0, 120.0];
 const FEWEST_KEYS: usize = 64;
 /// A key within this share of a frame lies on it. Times are stored in single precision.
 const ON_FRAME: f64 = 0.02;
-/// Keys this few a second were placed by hand, and need frames between them for formats that interpolate otherwise.
-const SLOWEST_RATE: f64 = 9.5;
+/// Fewer keys a second were placed by hand, and need frames between them for formats that interpolate otherwise. More
+/// are no capture's, and their frame time would be written as zero.
+const RATES: std::ops::Range<f64> = 9.5..10_001.0;
 
 /// The moments at which a clip is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +42,7 @@ impl Frames {
         };
         let mean_rate = |times: &[f32]| (times.len() - 1) as f64 / seconds;
         let even_rate = |times: &[f32]| {
-            let mean = Some(mean_rate(times)).filter(|&rate| rate > SLOWEST_RATE)?;
+            let mean = Some(mean_rate(times)).filter(|rate| RATES.contains(rate))?;
             [mean.round(), mean].into_iter().find(|&rate| holds(times, rate))
         };
         let Some(longest) = clip

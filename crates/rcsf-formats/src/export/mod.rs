@@ -6,6 +6,7 @@ mod frames;
 mod mapping;
 mod names;
 mod side_files;
+mod sizes;
 mod skeleton;
 pub(crate) mod xml;
 
@@ -16,4 +17,5 @@ pub(crate) use mapping::mapping;
 pub(crate) use names::legal_names;
 pub(crate) use side_files::SideFiles;
 pub use side_files::file_label;
+pub(crate) use sizes::check_sizes;
 pub(crate) use skeleton::Skeleton;

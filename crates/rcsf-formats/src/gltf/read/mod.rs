@@ -68,7 +68,7 @@ fn read_with(reading: Reading<'_>, repairs: &mut Repairs, prepare: impl FnOnce(&
 
     asset.space = SourceSpace { forward: vrm::forward(&root), ..SourceSpace::METRES_Y_UP };
     asset.declared_map = vrm::declared_map(&root, asset.nodes.len(), repairs);
-    asset.expressions = vrm::expressions(&root, &asset);
+    asset.expressions = vrm::expressions(&root, &asset, budget)?;
     nest(&mut root, "buffers", storage.unread_of_buffers(repairs));
     asset.extra = root;
     asset.carried = carry::carried(&asset, &accessors, repairs)?;

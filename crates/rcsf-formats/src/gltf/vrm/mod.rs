@@ -13,7 +13,7 @@ mod springs;
 mod springs0;
 mod values;
 
-use rcsf_scene::{Asset, Axis, DeclaredMap, Expression, Extra, NodeId};
+use rcsf_scene::{Asset, Axis, Budget, DeclaredMap, Expression, Extra, NodeId, Result};
 use serde_json::Value;
 
 use super::json::{Fields, whole_number};
@@ -78,9 +78,11 @@ pub(super) fn declared_map(root: &Extra, node_count: usize, repairs: &mut Repair
 }
 
 /// The file's expressions. A bind that leads nowhere is passed over, and is not yet a loss: its JSON stays.
-pub(super) fn expressions(root: &Extra, asset: &Asset) -> Vec<Expression> {
-    let read = |(version, json)| expressions::read(version, json, &mut values::Reader::new(asset));
-    find(root).map(read).unwrap_or_default()
+pub(super) fn expressions(root: &Extra, asset: &Asset, budget: &Budget) -> Result<Vec<Expression>> {
+    let Some((version, json)) = find(root) else { return Ok(Vec::new()) };
+    // Binds are followed to their nodes' meshes.
+    asset.check(budget)?;
+    Ok(expressions::read(version, json, &mut values::Reader::new(asset)))
 }
 
 /// The node of a humanoid bone.

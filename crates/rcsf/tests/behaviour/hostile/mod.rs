@@ -1,5 +1,6 @@
 //! What a stranger may upload: each kind of attack, in every format that can hold it.
 
+mod fuzzed;
 mod names;
 mod numbers;
 mod structures;
