@@ -91,7 +91,8 @@ pub(super) fn read(skeleton: &Skeleton, reading: &mut Reading<'_>) -> Result<Opt
         channels.iter().map(|channel| name_of(channel).to_lowercase()).zip(0..).collect();
     by_name.extend(channels.iter().map(|channel| name_of(channel).to_owned()).zip(0..));
 
-    let comments = decoded.lines().take_while(|line| line.starts_with('#'));
+    let lines = decoded.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
+    let comments = lines.take_while(|line| line.starts_with('#'));
     let mut stated = comments.filter_map(|line| rate(line.strip_prefix(RATE_COMMENT)?.trim())).next();
     let (mut angle, mut is_full) = (skeleton.angle, false);
     // Each frame's number, and its count of frames from the first.

@@ -8,44 +8,48 @@ use super::text::{Text, is_line_end, is_space};
 use super::tracks::Tracks;
 
 /// The bytes that are read in one round by the thread that also makes the tracks, and by the other. Both then take
-/// about half a millisecond.
-const SHARES: [usize; 2] = [96 << 10, 288 << 10];
+/// about as long.
+const SHARES: [usize; 2] = [32 << 10, 96 << 10];
+
+/// Two runs of whole lines, of which the second has been read.
+#[derive(Default)]
+struct Round<'a> {
+    lines: [&'a [u8]; 2],
+    values: Vec<f64>,
+    /// The bytes of the second run that are rows.
+    length: usize,
+}
 
 /// Moves rows to the tracks for as long as each is one whole line of `width` numbers.
-pub(super) fn read_regular(
-    text: &mut Text<'_>,
+pub(super) fn read_regular<'a>(
+    text: &mut Text<'a>,
     width: usize,
     tracks: &mut Tracks,
     budget: &Budget,
 ) -> Result<()> {
-    let mut add = |rows: &[f64]| {
-        rows.chunks(BLOCK * width).for_each(|block| tracks.add(block));
-        budget.check(Limit::Keys, tracks.keys())
+    let (mut rest, mut own) = (text.rest(), Vec::new());
+    let is_long = rest.len() > 2 * (SHARES[0] + SHARES[1]);
+    let read_ahead = |round: &mut Round<'a>| {
+        round.lines = SHARES.map(|share| {
+            let lines = whole_lines(rest, share);
+            rest = &rest[lines.len()..];
+            lines
+        });
+        round.length = regular_rows(round.lines[1], width, &mut round.values);
+        round.lines.iter().any(|lines| !lines.is_empty())
     };
-    let [mut own, mut ahead, mut behind] = [const { Vec::new() }; 3];
-    loop {
-        let first = whole_lines(text.rest(), SHARES[0]);
-        let second = whole_lines(&text.rest()[first.len()..], SHARES[1]);
-        let (of_second, of_first) = budget.join(
-            second.len() > SHARES[0],
-            || regular_rows(second, width, &mut ahead),
-            || {
-                let length = regular_rows(first, width, &mut own);
-                add(&behind).and_then(|()| add(&own)).map(|()| length)
-            },
-        );
-        let of_first = of_first?;
-        text.at += of_first;
-        if of_first < first.len() {
-            return Ok(());
+    budget.relay(is_long, Round::default, read_ahead, |round| {
+        let runs = [(regular_rows(round.lines[0], width, &mut own), &own), (round.length, &round.values)];
+        for ((length, values), lines) in runs.into_iter().zip(round.lines) {
+            values.chunks(BLOCK * width).for_each(|block| tracks.add(block));
+            budget.check(Limit::Keys, tracks.keys())?;
+            text.at += length;
+            if length < lines.len() {
+                return Ok(false);
+            }
         }
-        text.at += of_second;
-        if of_second < second.len() || second.is_empty() {
-            return add(&ahead);
-        }
-        std::mem::swap(&mut ahead, &mut behind);
-        budget.checkpoint("reading", text.at, text.bytes().len())?;
-    }
+        budget.checkpoint("reading", text.at, text.bytes().len()).map(|()| true)
+    })
 }
 
 /// The lines that end within `most` bytes.

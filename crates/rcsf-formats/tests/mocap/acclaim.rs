@@ -135,6 +135,14 @@ fn any_skeleton_comes_back_with_its_rate() {
 }
 
 #[test]
+fn the_rate_is_found_whatever_ends_the_lines() {
+    for end in ["\r", "\r\n", "\n\n"] {
+        let motion = format!("# rcsf\n# frames per second: 25\n{AMC}").replace('\n', end);
+        assert_eq!(take(ASF, &motion).unwrap().0.clips[0].duration(), 1.0 / 25.0, "{end:?}");
+    }
+}
+
+#[test]
 fn names_that_would_be_misread_are_changed() {
     let mut asset = Asset::default();
     let names_in = ["root", "end", "12", "a b#", ":units", "root"];

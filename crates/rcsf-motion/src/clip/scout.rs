@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rcsf_humanoid::geometry::{degrees_between, quantile};
 use rcsf_humanoid::{Humanoid, LimbKind};
-use rcsf_scene::Placement;
+use rcsf_scene::{Placement, Track};
 use rcsf_skeleton::Side;
 
 use super::player::Player;
@@ -65,7 +65,8 @@ impl<'a> Scout<'a> {
         &self.kinematics.world
     }
 
-    /// Whether the first frame is a T-pose that the capture jumps out of.
+    /// Whether the first frame is a T-pose that the capture jumps out of. One that comes again parts several takes,
+    /// whose frames would all be renumbered for nothing if the first alone were left out.
     pub fn opens_with_t_pose(&mut self, times: &[f32]) -> bool {
         if times.len() < SHORTEST_CAPTURE || times[2] - times[1] > SLOWEST_CAPTURE {
             return false;
@@ -82,6 +83,17 @@ impl<'a> Scout<'a> {
         is_reference
             && jumps[0] > LEAST_JUMP[0]
             && jumps[1..].iter().all(|later| jumps[0] > LEAST_JUMP[1] * later)
+            && !self.first_frame_returns(times.len())
+    }
+
+    /// Whether the tracks that have a key on each of the frames all repeat their first on a later one.
+    fn first_frame_returns(&self, frames: usize) -> bool {
+        let tracks = Vec::from_iter(self.player.tracks().filter(|track| track.times.len() == frames));
+        let repeats = |track: &Track, frame: usize| {
+            let width = track.values.len() / frames;
+            track.values[..width] == track.values[frame * width..][..width]
+        };
+        !tracks.is_empty() && (1..frames - 1).any(|frame| tracks.iter().all(|track| repeats(track, frame)))
     }
 
     /// The height of the floor. A skinned body's is where it was modelled; a capture's is where its feet stand.

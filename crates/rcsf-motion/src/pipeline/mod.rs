@@ -15,8 +15,10 @@ use crate::{Retargeter, Rig, TransferOptions};
 use block::Block;
 use halves::{First, Second};
 
-/// The placements in one block: 1 MB, and about 2 ms of work, beside which starting a thread takes little.
-const PLACEMENTS_IN_A_BLOCK: usize = 1 << 14;
+/// The placements in one block: 256 KB, which stays in a core's cache, and about half a millisecond of work.
+const PLACEMENTS_IN_A_BLOCK: usize = 1 << 12;
+/// A clip of no more blocks is done before a second thread would help.
+const FEWEST_BLOCKS: usize = 4;
 
 /// One frame of a clip: its time in the clip, its time on the clock, and where its lap is.
 pub(crate) type Frame = (f32, f64, Placement);
@@ -169,26 +171,24 @@ impl Pipeline {
             }
             return Ok(());
         }
-        let ([mut filling, mut full], first) = ([(); 2].map(|()| Block::new(steps, widths)), &mut self.first);
-        for done in (0..).step_by(steps) {
-            budget.checkpoint("retargeting", done.min(count), count)?;
-            let is_worth_a_thread = full.is_full() && done + steps < count;
-            let fill = || {
-                while !filling.is_full() {
-                    if let Some((time, clock, place)) = frames.next() {
-                        first.retargeter.place_source(floor, place);
-                        first.push(clock, player.seek(time), &mut filling);
-                    } else if !first.flush(&mut filling) {
-                        break;
-                    }
+        let (Self { first, second, .. }, mut done) = (self, 0);
+        let fill = |block: &mut Block| {
+            while !block.is_full() {
+                if let Some((time, clock, place)) = frames.next() {
+                    first.retargeter.place_source(floor, place);
+                    first.push(clock, player.seek(time), block);
+                } else if !first.flush(block) {
+                    break;
                 }
-            };
-            budget.join(is_worth_a_thread, fill, || self.second.finish(&mut full, &mut each));
-            if filling.taken == 0 {
-                break;
             }
-            std::mem::swap(&mut filling, &mut full);
-        }
-        Ok(())
+            block.taken > 0
+        };
+        let drain = |block: &mut Block| {
+            budget.checkpoint("retargeting", done.min(count), count)?;
+            done += block.taken;
+            second.finish(block, &mut each);
+            Ok(true)
+        };
+        budget.relay(count > FEWEST_BLOCKS * steps, || Block::new(steps, widths), fill, drain)
     }
 }

@@ -145,6 +145,14 @@ fn retargeting_drops_a_leading_t_pose_and_says_so() {
 }
 
 #[test]
+fn a_t_pose_that_parts_several_takes_keeps_its_frame() {
+    let takes = Motion::new(2.0, |time| if time == 0.0 || time == 1.0 { Pose::new() } else { relaxed(time) });
+    let result =
+        retarget(&Toy::new().meshless().playing(takes).build().stored_as(Container::Bvh), &character());
+    assert!(!result.report.has("t-pose-frame-dropped") && result.times().len() == 61);
+}
+
+#[test]
 fn plain_conversion_keeps_a_leading_t_pose() {
     let converted = Playback::of(&calibrated().load());
     assert!(!converted.report.has("t-pose-frame-dropped"));
