@@ -79,6 +79,7 @@ impl Retargeter {
     /// What was assumed about the two rigs, and how often tracking has been lost so far.
     pub fn report(&self) -> Report {
         let mut report = self.report.clone();
+        self.pipeline.note_misses(&mut report);
         for (side, lost) in Side::BOTH.into_iter().zip(self.lost).filter(|&(_, lost)| lost > 0) {
             report.add(
                 TRACKING_LOST,

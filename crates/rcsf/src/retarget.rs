@@ -210,7 +210,9 @@ fn retarget_file(
         };
         Ok((done.clip, summary))
     };
-    takes.map(retarget_take).collect()
+    let done = takes.map(retarget_take).collect();
+    pipeline.note_misses(report);
+    done
 }
 
 /// Adds the morph animation, the expressions and the gaze of `clip` to its result.

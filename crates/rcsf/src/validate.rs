@@ -141,6 +141,13 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
         None => Standard::named(scene.declared_map.as_ref().map_or("rcsf", |table| &table.standard)),
     };
     let mut profiles = vec![options.profile.clone().map_or_else(|| own().map(Profile::Standard), Ok)?];
+    if asset.format == Some(crate::Format::Jsonl) && profiles[0].name() != "steamvr" {
+        let error = Error::new(
+            ErrorKind::InvalidOption,
+            "a stream has no skeleton of its own, and is read onto SteamVR's",
+        );
+        return Err(error.with_remedy("Leave out --as: reading checks every line").in_file(&asset.name));
+    }
     if scene.uses_skeleton_bone() && !matches!(profiles[0], Profile::SkeletonBone) {
         profiles.push(Profile::SkeletonBone);
     }

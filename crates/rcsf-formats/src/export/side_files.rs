@@ -1,6 +1,6 @@
 //! The files beside a main one, and their names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rcsf_scene::{Asset, ImageData};
@@ -27,6 +27,8 @@ pub(crate) struct SideFiles {
     stem: String,
     /// In lower case, because many file systems do not tell cases apart.
     taken: HashSet<String>,
+    /// For each label in lower case, the first of the Asset's images that has it.
+    owners: HashMap<String, usize>,
     pub files: Vec<OutputFile>,
 }
 
@@ -38,7 +40,14 @@ impl SideFiles {
             ImageData::Missing { uri } => Some(percent_decode_str(uri).decode_utf8_lossy().to_lowercase()),
             ImageData::Encoded { .. } => None,
         });
-        Self { stem: stem.to_owned(), taken: links.collect(), files: Vec::new() }
+        let owners = asset
+            .images
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, image)| (label(&image.name).to_lowercase(), index))
+            .collect();
+        Self { stem: stem.to_owned(), taken: links.collect(), owners, files: Vec::new() }
     }
 
     /// Adds `NAME.bin`, and returns its URI.
@@ -52,7 +61,11 @@ impl SideFiles {
     /// Adds `NAME.IMAGE.EXT`, and returns its URI.
     pub fn add_image(&mut self, index: usize, name: &str, mime_type: &str, bytes: &[u8]) -> String {
         let extension = EXTENSIONS.iter().find(|row| row.0 == mime_type).map_or("img", |row| row.1);
-        let name = self.claim(index, name, extension);
+        // Formats meet the images in different orders, and one name must be one picture in all of them.
+        let own = label(name);
+        let is_another_s =
+            !own.is_empty() && self.owners.get(&own.to_lowercase()).is_some_and(|&owner| owner != index);
+        let name = self.claim(index, &if is_another_s { format!("{own}-{index}") } else { own }, extension);
         let uri = utf8_percent_encode(&name, ESCAPED).to_string();
         self.files.push(OutputFile { name, bytes: bytes.to_vec() });
         uri

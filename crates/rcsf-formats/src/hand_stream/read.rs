@@ -15,7 +15,12 @@ use crate::job::Job;
 
 const LENGTHS_REPLACED: Code = Code::changed("bone-lengths-replaced");
 const SIDE_CORRECTED: Code = Code::changed("hand-side-corrected");
+const CUT_SHORT: Code = Code::lost("stream-cut-short");
+const TIMES_UNUSUAL: Code = Code::warning("stream-times-unusual");
 
+/// More lines than this are no handful of poses, and no tracker leaves this many seconds between them.
+const FEWEST_OF_A_RECORDING: usize = 30;
+const SLOWEST_STEP: f64 = 2.0;
 /// A pause is a gap if it is this many of the usual steps, and this many seconds.
 const GAP: [f64; 2] = [4.0, 0.1];
 /// Landmarks that curl by this many palm lengths to the back of the hand, on average, are the other hand's.
@@ -34,12 +39,18 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
         text.split(['\n', '\r']).zip(line_numbers(&text)).map(|(line, number)| (line.trim(), number));
     let mut written = written.filter(|(line, _)| !line.is_empty()).peekable();
     let _title = written.next_if(|(line, _)| !line.starts_with(['{', '[']));
-    let mut lines = Vec::new();
-    for (line, number) in written {
-        budget.checkpoint("reading", line.as_ptr().addr() - text.as_ptr().addr(), text.len())?;
-        job.tally.keys(2 * SteamVrBone::ALL.len() as u64)?;
-        job.tally.table(1, size_of::<TrackedHand>())?;
-        lines.push(Line::parse(line).map_err(|error| error.at(format_args!("line {number}")))?);
+    let (mut lines, count) = (Vec::new(), written.clone().count());
+    job.tally.keys((2 * SteamVrBone::ALL.len() * count) as u64)?;
+    job.tally.table(count, size_of::<TrackedHand>())?;
+    for (done, (line, number)) in written.enumerate() {
+        budget.checkpoint("reading", done, count)?;
+        match Line::parse(line) {
+            Ok(line) => lines.push(line),
+            Err(_) if done > 0 && done + 1 == count && line.starts_with('{') && !line.contains('}') => {
+                report.add(CUT_SHORT, format!("line {number}, its last, is cut short, and is left out"));
+            }
+            Err(error) => return Err(error.at(format_args!("line {number}"))),
+        }
     }
     lines.sort_by(|a, b| a.time.total_cmp(&b.time));
     let Some((start, end)) = lines.first().zip(lines.last()).map(|(first, last)| (first.time, last.time))
@@ -50,13 +61,22 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
         let error = Error::corrupt(format!("its times span {:.0} s, which is over a day", end - start));
         return Err(error.with_remedy("Give times in seconds"));
     }
+    if lines.len() > FEWEST_OF_A_RECORDING && (end - start) / lines.len() as f64 > SLOWEST_STEP {
+        let message = format!(
+            "its {} lines span {:.0} s; if its times are milliseconds, write seconds",
+            lines.len(),
+            end - start
+        );
+        report.add(TIMES_UNUSUAL, message);
+    }
     correct_sides(&mut lines, report);
 
     let unit = options.space.unit.unwrap_or(1.0);
     let mut hands = Vec::new();
     for side in Side::BOTH {
         let own: Vec<&Line> = lines.iter().filter(|line| line.side == side).collect();
-        hands.extend(held_frames(&own, start, unit, report)?);
+        budget.checkpoint("converting hands", side as usize, 2)?;
+        hands.extend(held_frames(&own, [start, end], unit, report)?);
     }
     if hands.is_empty() {
         let error = Error::new(ErrorKind::NoMotion, "tracking is lost on every line");
@@ -65,17 +85,19 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
         );
     }
     let mut asset = hand::skeletons(&Vec::from_iter(hands.iter().map(|frames| frames[0].1.side())));
-    let first_nodes = (0..).step_by(SteamVrBone::ALL.len());
-    let tracks =
-        hands.iter().zip(first_nodes).flat_map(|(frames, first)| tracks(&asset, first, frames)).collect();
-    asset.clips.push(Clip { tracks, ..Clip::default() });
+    let mut clip = Clip::default();
+    for (hand, frames) in hands.iter().enumerate() {
+        budget.checkpoint("making tracks", hand, hands.len())?;
+        clip.tracks.extend(tracks(&asset, hand * SteamVrBone::ALL.len(), frames));
+    }
+    asset.clips.push(clip);
     // The user's unit is applied to whatever a reader returns.
     asset.convert_space(&Hierarchy::new(&asset.nodes)?, DQuat::IDENTITY, unit.recip());
     Ok(asset)
 }
 
 /// For each piece between line ends, its line's number. A carriage return and a line feed end one line.
-fn line_numbers(text: &str) -> impl Iterator<Item = usize> {
+fn line_numbers(text: &str) -> impl Iterator<Item = usize> + Clone {
     let ends = text.match_indices(['\n', '\r']).map(|(at, _)| usize::from(!text[at..].starts_with("\r\n")));
     std::iter::once(1).chain(ends).scan(0, |number, step| {
         *number += step;
@@ -120,7 +142,7 @@ fn tracked(line: &Line, unit: f64) -> Option<TrackedHand> {
 /// One hand's keys, with the last good pose held wherever tracking is lost. `None` if there is no good pose.
 fn held_frames(
     lines: &[&Line],
-    start: f64,
+    [start, end]: [f64; 2],
     unit: f64,
     report: &mut Report,
 ) -> Result<Option<Vec<(f32, TrackedHand)>>> {
@@ -142,13 +164,16 @@ fn held_frames(
     steps.sort_by(f64::total_cmp);
     let usual = steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or_default();
 
-    let (mut frames, mut lost, mut gaps) = (Vec::<(f32, TrackedHand)>::new(), 0, Vec::new());
+    let longest = GAP[1].max(GAP[0] * usual);
+    let at_the_ends = [lines[0].time - start, end - lines[lines.len() - 1].time];
+    let mut gaps = Vec::from_iter(at_the_ends.into_iter().filter(|&gap| gap > longest));
+    let (mut frames, mut lost) = (Vec::<(f32, TrackedHand)>::new(), 0);
     let mut add = |time: f64, hand: TrackedHand| {
         frames.pop_if(|frame| frame.0 >= (time - start) as f32);
         frames.push(((time - start) as f32, hand));
     };
     for (line, before) in lines.iter().zip(lines[..1].iter().chain(lines)) {
-        if line.time - before.time > GAP[1].max(GAP[0] * usual) {
+        if line.time - before.time > longest {
             gaps.push(line.time - before.time);
             add(line.time - usual, last);
         }
@@ -161,7 +186,7 @@ fn held_frames(
     if lost > 0 || !gaps.is_empty() {
         let (all, count, seconds) = (lines.len(), gaps.len(), gaps.iter().sum::<f64>().abs());
         let message = format!(
-            "the {name} hand holds its last good pose where it is lost: in {lost} of its {all} frames, and in gaps between them ({count}, of {seconds:.2} s in all)"
+            "the {name} hand holds its last good pose where it is lost: in {lost} of its {all} frames, and in gaps ({count}, of {seconds:.2} s in all)"
         );
         report.add(TRACKING_LOST, message);
     }

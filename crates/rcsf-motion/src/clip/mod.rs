@@ -88,8 +88,10 @@ pub fn retarget_clip(
 
     pipeline.retargeter().place_source(floor, Placement::IDENTITY);
     let first = player.seek(span.0).to_vec();
-    let lap = looping::lap(pipeline.retargeter(), target.body, [&first, player.seek(span.1)])
-        .filter(|_| times.len() > 2 && !is_of_hands);
+    let may_loop = times.len() > 2 && !is_of_hands;
+    let lap = may_loop
+        .then(|| looping::lap(pipeline.retargeter(), target.body, [&first, player.seek(span.1)]))
+        .flatten();
     let corrected_lap = lap.filter(|_| looks_ahead > 0.0);
     let [mut before, after] = [(true, RUN_UP), (false, looks_ahead)].map(|(before, seconds)| {
         corrected_lap.map(|lap| looping::neighbours(&times, lap.travel, before, seconds)).unwrap_or_default()

@@ -87,6 +87,11 @@ impl Pipeline {
         !self.first.retargeter.hands.is_empty()
     }
 
+    /// Reports the tracked wrists that have been out of reach so far.
+    pub fn note_misses(&self, report: &mut Report) {
+        self.first.retargeter.hands.iter().for_each(|hand| hand.note_misses(report));
+    }
+
     /// Where it is of hands, has the rest of the target hold this pose.
     pub fn hold(&mut self, locals: &[Transform]) {
         let (Retargeter { pose, armature, .. }, second) = (&mut self.first.retargeter, &mut self.second);

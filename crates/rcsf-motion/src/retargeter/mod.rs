@@ -261,7 +261,7 @@ impl Retargeter {
         }
 
         if !self.hands.is_empty() {
-            return self.hands.iter().for_each(|hand| hand.finish(source, pose, &self.armature));
+            return self.hands.iter_mut().for_each(|hand| hand.finish(source, pose, &self.armature));
         }
         let between = |pose: &[Placement], [left, right]: [NodeId; 2]| {
             pose[left].position.midpoint(pose[right].position)

@@ -78,5 +78,6 @@ fn has_thumb_on_the_right(asset: &Asset, hierarchy: &Hierarchy, left: &NamedHand
     let layout = left.table.hand.unwrap_or(Layout::WebXr);
     let [along, back] = layout.directions_of(Side::Left, true, rest[wrist].rotation);
     let across = place(Finger::Index).zip(place(Finger::Pinky)).map_or(DVec3::ZERO, |(a, b)| a - b);
-    across.dot(along.cross(back)) * rest[wrist].scale < 0.0
+    // A mirror reverses both directions, and so not their product.
+    across.dot(along.cross(back)) < 0.0
 }

@@ -124,3 +124,17 @@ fn every_operation_starts_the_clock_and_names_its_flag() {
         assert_refused(outcome, ErrorKind::OverBudget, &["0 seconds", "--limit seconds=N"]);
     }
 }
+
+#[test]
+fn writing_a_long_clip_as_text_can_be_stopped_part_of_the_way() {
+    let asset = performing(Motion::new(30.0, |time| walk_pose(time, 30.0).fists(time / 30.0))).load();
+    for (name, stage) in [("a.dae", "writing clips"), ("a.usda", "writing")] {
+        let heard = Arc::new(AtomicUsize::new(0));
+        let count = heard.clone();
+        let budget = Budget::default().with_progress(move |progress| {
+            _ = count.fetch_add(usize::from(progress.stage == stage), Ordering::Relaxed)
+        });
+        asset.encode(name, &budget).unwrap();
+        assert!(heard.load(Ordering::Relaxed) > 2, "{name}: {heard:?}");
+    }
+}

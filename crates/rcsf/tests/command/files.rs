@@ -159,3 +159,22 @@ mod links {
         desk.refused("convert body.glb -o alias.glb --force", "would-overwrite", "alias.glb");
     }
 }
+
+#[test]
+fn two_formats_give_images_of_one_name_the_same_files() {
+    let desk = Desk::new();
+    desk.write_triangle("in/a.gltf", "a.bin", "first.png");
+    let mut document = desk.document("in/a.gltf");
+    // The material meets the second image first.
+    document["images"]
+        .as_array_mut()
+        .unwrap()
+        .push(serde_json::json!({ "name": "skin", "uri": "second.png" }));
+    document["textures"][0]["source"] = 1.into();
+    desk.write("in/a.gltf", document.to_string());
+    desk.write("in/a.bin", corners());
+    desk.write("in/first.png", png());
+    desk.write("in/second.png", [png(), vec![0]].concat());
+    desk.done("convert in/a.gltf -o out/a.gltf");
+    desk.done("convert in/a.gltf -o out/a.dae");
+}

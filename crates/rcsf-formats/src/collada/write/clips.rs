@@ -34,9 +34,9 @@ pub(super) fn write(plan: &Plan<'_>, xml: &mut Xml, job: &mut Job<'_>) -> Result
     let clips: Vec<(&Clip, Channels<'_>)> = clips.filter(|clip| !clip.1.is_empty()).collect();
     let mut written = Vec::new();
     library("library_animations", clips.iter().enumerate(), xml, |(index, (clip, channels)), xml| {
-        job.tally.budget.checkpoint("writing clips", index, clips.len())?;
         let mut take = Take { index, name: &clip.name, start: clip.span().0.min(0.0), ids: Vec::new() };
-        for (&(node, animates), tracks) in channels {
+        for (done, (&(node, animates), tracks)) in channels.iter().enumerate() {
+            job.tally.budget.checkpoint("writing clips", done, channels.len())?;
             take.add(plan, node, animates, tracks, xml, job)?;
         }
         written.push((take, clip.span().1));

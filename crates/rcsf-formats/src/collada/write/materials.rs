@@ -120,12 +120,9 @@ impl<'a> Images<'a, '_> {
             if let Some(file) = file {
                 let Portable { image, mime_type, bytes } = tinted(file, tint, job)?;
                 job.tally.decoded(bytes.len() as u64)?;
-                self.uris.push(self.side_files.add_image(
-                    image.0,
-                    &self.asset.images[image].name,
-                    mime_type,
-                    &bytes,
-                ));
+                let own = &self.asset.images[image].name;
+                let name = if tint == WHITE { own.clone() } else { format!("tinted {} {own}", image.0) };
+                self.uris.push(self.side_files.add_image(image.0, &name, mime_type, &bytes));
             }
         }
         Ok(self.known[&key].map(|image| (used, image)))

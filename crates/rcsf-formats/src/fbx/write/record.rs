@@ -21,8 +21,8 @@ const NULL_RECORD: [u8; 13] = [0; 13];
 /// These have a list even when it is empty. Without it, Assimp finds no animation.
 const ALWAYS_LISTS: [&str; 2] = ["AnimationStack", "AnimationLayer"];
 
-/// An array of fewer bytes gains nothing from compression.
-const LEAST_COMPRESSED: usize = 128;
+/// An array of fewer bytes gains little from compression, and starting a compressor takes 0.1 ms.
+const LEAST_COMPRESSED: usize = 1024;
 /// Higher levels take several times as long on floating-point numbers, and save little.
 const COMPRESSION: Compression = Compression::new(3);
 

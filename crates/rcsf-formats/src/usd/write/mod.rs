@@ -77,7 +77,7 @@ fn layer(asset: &Asset, writing: &mut Writing<'_>) -> Result<(Vec<u8>, Vec<Outpu
     let materials =
         legal_names(asset.materials.iter().map(|own| own.name.as_str()), "Material", identifier, &mut notes);
 
-    let mut text = Text::default();
+    let mut text = Text::new(writing.budget);
     text.line(format_args!("#usda 1.0\n(\n    defaultPrim = \"{ROOT}\"\n    doc = \"{GENERATOR}\""));
     text.line(format_args!("    metersPerUnit = {}", writing.space.unit));
     text.line(format_args!("    upAxis = \"{}\"", if writing.space.up == Axis::Z { "Z" } else { "Y" }));
@@ -111,7 +111,7 @@ fn layer(asset: &Asset, writing: &mut Writing<'_>) -> Result<(Vec<u8>, Vec<Outpu
     text.close();
     note_omissions(asset, &mut notes);
     notes.add_to(writing.report);
-    Ok((text.written.into_bytes(), side_files.files))
+    Ok((text.finish()?, side_files.files))
 }
 
 /// The nodes of the default scene that have a mesh.

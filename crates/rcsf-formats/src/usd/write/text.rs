@@ -3,6 +3,10 @@
 use std::fmt::{self, Display, Write};
 
 use glam::{DAffine3, DMat4};
+use rcsf_scene::{Budget, Result};
+
+/// About 20 ms of printing numbers.
+const BYTES_PER_CHECKPOINT: usize = 1 << 20;
 
 /// Letters beyond ASCII that USD 24.03 and later allow anywhere in a name: Latin, Greek, Cyrillic, kana, Han, Hangul.
 const LETTERS: [std::ops::RangeInclusive<char>; 7] =
@@ -18,14 +22,28 @@ pub(super) fn identifier(name: &str) -> String {
 }
 
 /// Lines, indented by the braces that are open.
-#[derive(Default)]
 pub(super) struct Text {
-    pub written: String,
+    written: String,
     depth: usize,
+    budget: Budget,
+    /// The length at the last checkpoint, or why that stopped the work. Nothing more is written then.
+    checked: Result<usize>,
 }
 
 impl Text {
+    pub fn new(budget: &Budget) -> Self {
+        Self { written: String::new(), depth: 0, budget: budget.clone(), checked: Ok(0) }
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>> {
+        self.checked.map(|_| self.written.into_bytes())
+    }
+
     pub fn line(&mut self, line: impl Display) {
+        let (Ok(checked), length) = (&self.checked, self.written.len()) else { return };
+        if length - checked > BYTES_PER_CHECKPOINT {
+            self.checked = self.budget.checkpoint("writing", 0, 1).map(|()| length);
+        }
         // Writing to a String cannot fail.
         let _ = writeln!(self.written, "{:indent$}{line}", "", indent = 4 * self.depth);
     }
@@ -50,10 +68,12 @@ impl Text {
     /// An attribute's value at each frame, from frame zero.
     pub fn samples(&mut self, declaration: &str, values: impl IntoIterator<Item = impl Display>) {
         self.line(format_args!("{declaration}.timeSamples = {{"));
-        values
-            .into_iter()
-            .enumerate()
-            .for_each(|(frame, value)| self.line(format_args!("    {frame}: {value},")));
+        for (frame, value) in values.into_iter().enumerate() {
+            self.line(format_args!("    {frame}: {value},"));
+            if self.checked.is_err() {
+                return;
+            }
+        }
         self.line("}");
     }
 }

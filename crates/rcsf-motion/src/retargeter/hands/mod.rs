@@ -97,14 +97,17 @@ pub fn transfers(
     if own.is_whole() && body.is_whole() {
         return Ok(Vec::new());
     }
-    let sides = body.hands().into_iter().filter(|&side| own.hands().contains(&source.side(side)));
+    // An arm can bring a mitten to its place.
+    let has_use = |side: Side| body.hands().contains(&side) || (options.reach_wrists && body.is_whole());
+    let sides =
+        Side::BOTH.into_iter().filter(|&side| has_use(side) && own.hands().contains(&source.side(side)));
     let hands: Vec<HandTransfer> =
         sides.filter_map(|side| HandTransfer::new(source, body, side, options)).collect();
     if hands.is_empty() {
         let lacking = if own.hands().is_empty() { source.rig.name } else { target.name };
         let error = Error::new(
             ErrorKind::MissingJoints,
-            "it has no hand with fingers on the side of the other rig's",
+            "it has no wrist joint with fingers on the side of the other rig's",
         );
         return Err(error.with_remedy("See its joints with `rcsf inspect`").in_file(lacking));
     }
@@ -174,8 +177,14 @@ impl HandTransfer {
         self.palms[0].nodes().chain(self.pinch.iter().flat_map(Pinch::inputs))
     }
 
+    pub fn note_misses(&self, report: &mut Report) {
+        if let Wrist::Reaches(arm) = &self.wrist {
+            arm.note_misses(self.side, report);
+        }
+    }
+
     /// Finishes a hand whose joints have the source's rotations.
-    pub fn finish(&self, source: &[Placement], pose: &mut [Placement], armature: &Armature) {
+    pub fn finish(&mut self, source: &[Placement], pose: &mut [Placement], armature: &Armature) {
         let wrist = self.palms[1].wrist;
         let turn = align(self.palms[1].directions(pose), self.palms[0].directions(source));
         armature.turn(pose, wrist, turn);
@@ -186,7 +195,7 @@ impl HandTransfer {
             pinch.close(source, pose, armature);
         }
         let tracked = source[self.palms[0].wrist].position;
-        let (turn, place): (Option<DQuat>, _) = match &self.wrist {
+        let (turn, place): (Option<DQuat>, _) = match &mut self.wrist {
             Wrist::Reaches(arm) => return arm.reach(tracked, pose, armature),
             Wrist::Follows => (None, tracked),
             Wrist::Stays => {

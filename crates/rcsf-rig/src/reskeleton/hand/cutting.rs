@@ -44,6 +44,8 @@ pub(super) fn cut(asset: &Asset, own: &HashSet<NodeId>, report: &mut Report) -> 
     drop_unused_looks(&mut cut);
     let surface = if asset.meshes.is_empty() {
         ""
+    } else if cut.meshes.is_empty() {
+        ", with no surface, since its joints carry none"
     } else {
         ", with its surface and without morph targets; it is open at the wrist"
     };
@@ -58,7 +60,7 @@ fn own_part(primitive: &Primitive, skin: &Skin, own: &HashSet<NodeId>) -> Option
         influences.filter(|&(slot, _)| is_own_slot[slot]).map(|(_, weight)| weight).sum::<f32>()
             > HAND_S_SHARE
     };
-    let mut triangles = primitive.triangles().filter(|corners| corners.iter().any(is_own)).peekable();
+    let mut triangles = primitive.triangles().filter(|corners| corners.iter().all(is_own)).peekable();
     triangles
         .peek()
         .is_some()

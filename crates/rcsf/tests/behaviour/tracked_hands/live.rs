@@ -97,10 +97,21 @@ fn an_arm_brings_the_wrist_to_the_tracked_one_or_as_near_as_it_can() {
     assert_under(place(&model, pose, "RightHand").distance(dvec3(-0.2, 1.3, 0.35)), 0.001, "the wrist");
     assert!(place(&model, pose, "RightLowerArm").y < 1.3, "the elbow hangs");
 
+    assert!(!live.report().has("wrist-out-of-reach"));
+
     let pose = live.push_hands(0.1, [&at(-3.0)]).unwrap();
     let arm = place(&model, pose, "RightHand") - place(&model, pose, "RightUpperArm");
     assert_near(arm.length(), 0.535, 0.01, "a straight arm");
     assert_under(degrees_between(arm, dvec3(-0.02, -0.15, 3.0)), 1.0, "its way");
+    assert!(live.report().has("wrist-out-of-reach"));
+}
+
+#[test]
+fn an_arm_brings_a_mitten_to_the_tracked_wrist() {
+    let mittens = DIGITS.into_iter().fold(Toy::new(), Toy::without).build();
+    let mut live = onto(&mittens, |options| options.reach_wrists = true);
+    let pose = live.push_hands(0.0, [&gesture(Side::Right)]).unwrap();
+    assert_under(place(&mittens, pose, "RightHand").distance(dvec3(-0.2, 1.3, 0.4)), 0.001, "the wrist");
 }
 
 #[test]

@@ -160,6 +160,15 @@ fn a_glove_follows_the_tracked_wrist_and_the_other_hand_is_mirrored_onto_it() {
 }
 
 #[test]
+fn a_hand_under_a_mirror_is_the_other_hand() {
+    let mut model = character();
+    model.scene = Playback::of(&glove("webxr", Side::Left)).scene;
+    let holder = model.scene.nodes.iter_mut().find(|node| node.name == "left-hand").unwrap();
+    holder.rest.scale.x = -1.0;
+    assert_eq!(model.inspect().hands, [Side::Right]);
+}
+
+#[test]
 fn a_hand_with_no_names_is_recognised_with_its_side() {
     for side in Side::BOTH {
         let mut model = character();

@@ -72,6 +72,24 @@ fn lost_frames_and_gaps_hold_the_last_good_pose_and_are_counted() {
 }
 
 #[test]
+fn what_recorders_get_wrong_is_named() {
+    let recording = |step: f64| {
+        text_of((0..40).map(|frame| line(f64::from(frame) * step, &gesture(Side::Left), "webxr")))
+    };
+    let (whole, late) = (recording(0.011), text_of([line(0.4, &gesture(Side::Right), "webxr")]));
+    let faults = [
+        (whole.clone(), ""),
+        (whole[..whole.len() - 50].to_owned(), "stream-cut-short"),
+        (recording(11.0), "stream-times-unusual"),
+        (whole.clone() + &late, "tracking-lost"),
+    ];
+    for (text, code) in faults {
+        let report = rcsf::inspect(&try_load("a.jsonl", text).unwrap(), &Budget::default()).unwrap().report;
+        assert_eq!(String::from_iter(report.findings().iter().map(|finding| finding.code)), code);
+    }
+}
+
+#[test]
 fn landmarks_that_are_labelled_as_the_other_hand_are_put_right() {
     let mut mislabelled = line(0.0, &TrackedHand::fist(Side::Right), "mediapipe");
     mislabelled["hand"] = json!("Left");
