@@ -6,6 +6,7 @@ mod clip;
 mod corrections;
 mod face;
 mod fidelity;
+mod frames;
 pub mod hands;
 mod kinematics;
 mod options;
@@ -24,6 +25,7 @@ pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,
     SlideFigures, fidelity, motion_start,
 };
+pub use frames::{Frames, Playback};
 pub use options::{Corrections, RootMotion, TransferOptions};
 pub use pipeline::Pipeline;
 pub use positions::{JointPositions, solve_positions};

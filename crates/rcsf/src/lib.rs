@@ -33,6 +33,7 @@ mod convert;
 mod digest;
 mod encode;
 mod folder;
+mod frames;
 mod gate;
 pub mod hands;
 mod inspect;
@@ -58,9 +59,12 @@ pub use asset::Asset;
 pub use batch::{
     BATCH_STAGE, BatchOptions, Cause, FindingCount, Product, Recipe, Row, Shard, Status, Summary, batch,
 };
+#[cfg(feature = "cli")]
+pub use cli::request::{OptionInfo, Request, Response};
 pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
 pub use convert::{ConvertOptions, convert};
 pub use encode::EncodeOptions;
+pub use frames::{FootContacts, FrameOptions, Frames, RootTravel};
 /// The vectors and quaternions in a [`Transform`].
 pub use glam;
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};

@@ -17,6 +17,8 @@ use rcsf_scene::{Placement, Result, Target, Transform};
 
 use crate::retargeter::{Armature, SourceView};
 use crate::{Rig, RootMotion, TransferOptions};
+pub use feet::Detector;
+pub use root::heading;
 
 /// Seconds of look-ahead: enough to see a whole stride. Stages share one figure, so that turning one on
 /// does not change what another sees.

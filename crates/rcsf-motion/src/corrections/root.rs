@@ -109,19 +109,6 @@ impl Root {
         })
     }
 
-    fn heading(&mut self, turn: DQuat, step: f64) -> f64 {
-        let about_y = |turn: DQuat| 2.0 * (turn.y * turn.w.signum()).atan2(turn.w.abs());
-        let left = turn * DVec3::X;
-        let heading = self.last.map_or((-left.z).atan2(left.x), |(last_turn, last)| {
-            let followed = last + about_y(turn * last_turn.conjugate());
-            let off = about_y(turn) - followed;
-            let pull = ramp((turn * DVec3::Y).y, UPRIGHT[0], UPRIGHT[1]) * (1.0 - (-step / RECOVERY).exp());
-            followed + pull * (off - whole_turns(off))
-        });
-        self.last = Some((turn, heading));
-        heading
-    }
-
     /// The straight line that best fits the path near a pose, at that pose. Unlike a mean, it does not lag
     /// at a clip's ends.
     fn trend(&self, pose: usize) -> DVec3 {
@@ -149,6 +136,20 @@ impl Root {
     }
 }
 
+/// The heading of hips that have made `turn` from the T-pose, `step` seconds after `before`, which is then updated.
+pub fn heading(before: &mut Option<(DQuat, f64)>, turn: DQuat, step: f64) -> f64 {
+    let about_y = |turn: DQuat| 2.0 * (turn.y * turn.w.signum()).atan2(turn.w.abs());
+    let left = turn * DVec3::X;
+    let heading = before.map_or((-left.z).atan2(left.x), |(last_turn, last)| {
+        let followed = last + about_y(turn * last_turn.conjugate());
+        let off = about_y(turn) - followed;
+        let pull = ramp((turn * DVec3::Y).y, UPRIGHT[0], UPRIGHT[1]) * (1.0 - (-step / RECOVERY).exp());
+        followed + pull * (off - whole_turns(off))
+    });
+    *before = Some((turn, heading));
+    heading
+}
+
 impl Stage for Root {
     fn looks_ahead(&self) -> f64 {
         SMOOTHING
@@ -165,7 +166,7 @@ impl Stage for Root {
     fn observe(&mut self, time: f64, source: &[Placement], pose: &mut [Placement], _: &Armature) {
         let last = self.path.count().checked_sub(1);
         let step = last.map_or(0.0, |last| time - self.path.time(last));
-        let heading = self.heading(pose[self.hips].rotation * self.from_t_pose, step);
+        let heading = heading(&mut self.last, pose[self.hips].rotation * self.from_t_pose, step);
         let pelvis = pose[self.thighs[0]].position.midpoint(pose[self.thighs[1]].position).with_y(0.0);
         let ankles = self.ankles.map(|(node, point)| source[node].point(point));
         let before = std::mem::replace(&mut self.last_ankles, ankles);

@@ -135,21 +135,8 @@ pub struct Retarget {
     /// Remove keys as long as nothing moves by more than this, such as 1mm or 0.001 (metres)
     #[arg(long, value_name = "LENGTH", value_parser = length)]
     pub tolerance: Option<f64>,
-    /// What becomes of the travel over the floor
-    #[arg(long, value_name = "HOW", default_value = "keep", value_parser = root_motion())]
-    pub root_motion: RootMotion,
-    /// Swap left and right
-    #[arg(long)]
-    pub mirror: bool,
-    /// Move hanging arms away from the body, or with a minus towards it
-    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
-    pub arm_spacing: f64,
-    /// From or onto a lone hand: keep a pinch closed on fingers of other lengths
-    #[arg(long)]
-    pub keep_pinch: bool,
-    /// From a lone hand: bring the body's wrist to the tracked one, and do not move its fingers alone
-    #[arg(long)]
-    pub reach_wrists: bool,
+    #[command(flatten)]
+    pub transfer: Transfer,
     #[command(flatten)]
     pub deriving: Deriving,
     #[command(flatten)]
@@ -169,6 +156,26 @@ pub struct Retarget {
     /// As --up, for the character
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
     pub onto_up: Option<Axis>,
+}
+
+// What a live capture takes too.
+#[derive(Args)]
+pub struct Transfer {
+    /// What becomes of the travel over the floor
+    #[arg(long, value_name = "HOW", default_value = "keep", value_parser = root_motion())]
+    pub root_motion: RootMotion,
+    /// Swap left and right
+    #[arg(long)]
+    pub mirror: bool,
+    /// Move hanging arms away from the body, or with a minus towards it
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
+    pub arm_spacing: f64,
+    /// From or onto a lone hand: keep a pinch closed on fingers of other lengths
+    #[arg(long)]
+    pub keep_pinch: bool,
+    /// From a lone hand: bring the body's wrist to the tracked one, and do not move its fingers alone
+    #[arg(long)]
+    pub reach_wrists: bool,
 }
 
 #[derive(Args)]
@@ -231,7 +238,7 @@ fn length(text: &str) -> Result<f64, String> {
     length.ok_or_else(|| "give a length, as in 1mm or 0.001".to_owned())
 }
 
-fn limit(text: &str) -> Result<(Limit, u64), String> {
+pub fn limit(text: &str) -> Result<(Limit, u64), String> {
     let (name, most) = text.split_once('=').unwrap_or((text, ""));
     Limit::all().find(|limit| limit.name() == name).zip(most.parse().ok()).ok_or_else(|| {
         format!(

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::{
-    Asset, Axis, Budget, Companion, Format, LoadOptions, Output, Report, Result, RetargetOptions,
-    SaveOptions, Side, Standard,
+    Asset, Axis, Budget, Corrections, Format, LoadOptions, Output, Report, Result, RetargetOptions,
+    SaveOptions, Side, Standard, TransferOptions,
 };
 use serde_json::{Value, json};
 
 use crate::cli::args::{self, Cli, Command, Reading};
 use crate::cli::encoding::Encoding;
+use crate::cli::request::Keeper;
+use crate::cli::sources::Sources;
 use crate::cli::{compare, converting, text};
 
 /// What a command has to say.
@@ -26,17 +28,28 @@ pub struct Done {
     pub failed: bool,
 }
 
+impl Done {
+    fn without_files(mut json: Value, report: &Report) -> Self {
+        (json["outputs"], json["findings"]) = (json!([]), json!(report.findings()));
+        Self { json, report: report.clone(), ..Self::default() }
+    }
+}
+
+#[derive(Default)]
 pub struct Session {
     pub budget: Budget,
     pub saving: SaveOptions,
     pub json: bool,
+    pub sources: Sources,
+    /// Takes the results of a request, which writes no file.
+    pub keeper: Option<Keeper>,
 }
 
 impl Session {
     pub fn new(cli: &Cli) -> Self {
         let budget =
             cli.limit.iter().fold(Budget::default(), |budget, &(limit, most)| budget.with_limit(limit, most));
-        let mut session = Self { budget, saving: SaveOptions::default(), json: cli.json };
+        let mut session = Self { budget, json: cli.json, ..Self::default() };
         (session.saving.force, session.saving.inputs) = (cli.force, cli.command.inputs());
         session
     }
@@ -60,18 +73,28 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-impl args::Retarget {
-    pub fn options(&self) -> RetargetOptions {
-        let mut options = RetargetOptions::default();
-        (options.clips, options.fps, options.exact) = (self.clip.clone(), self.fps, self.corrections.exact);
-        ((options.start, options.end), options.tolerance) = (self.range.unwrap_or_default(), self.tolerance);
-        let (transfer, off) = (&mut options.transfer, &self.corrections);
+impl args::Transfer {
+    pub fn options(&self, off: &args::Corrections) -> TransferOptions {
+        let mut transfer = TransferOptions::default();
         (transfer.root_motion, transfer.mirror, transfer.arm_spacing) =
             (self.root_motion, self.mirror, self.arm_spacing);
         (transfer.keep_pinch, transfer.reach_wrists) = (self.keep_pinch, self.reach_wrists);
         let on = &mut transfer.corrections;
         (on.foot_contact, on.body_contact) = (!off.no_foot_contact, !off.no_body_contact);
         (on.twist, on.ik_joints) = (!off.no_twist, !off.no_ik_joints);
+        if off.exact {
+            *on = Corrections::NONE;
+        }
+        transfer
+    }
+}
+
+impl args::Retarget {
+    pub fn options(&self) -> RetargetOptions {
+        let mut options = RetargetOptions::default();
+        (options.clips, options.fps, options.exact) = (self.clip.clone(), self.fps, self.corrections.exact);
+        ((options.start, options.end), options.tolerance) = (self.range.unwrap_or_default(), self.tolerance);
+        options.transfer = self.transfer.options(&self.corrections);
         options
     }
 
@@ -118,7 +141,7 @@ impl Session {
     fn inspect(&self, args: &args::Inspect) -> Result<Done> {
         let found = crate::inspect(&self.load(&args.file[0], &self.reading(&args.reading)?)?, &self.budget)?;
         if let Some(path) = &args.save_map {
-            found.map_file().save(path, &self.saving)?;
+            self.save(found.map_file(), path, json!({}))?;
         }
         Ok(Done { text: text::inspection(&found), json: json!(found), report: found.report, failed: false })
     }
@@ -126,6 +149,13 @@ impl Session {
     fn retarget(&self, args: &args::Retarget) -> Result<Done> {
         self.check_output(&args.output, &args.encoding)?;
         let (motions, character) = std::thread::scope(|scope| {
+            // The caller of a request hears of its progress, and stops it, on its own thread.
+            if self.keeper.is_some() {
+                return (
+                    self.load_all(&args.motion, &args.reading),
+                    args.character(&file_name(&args.output), self),
+                );
+            }
             let character = scope.spawn(|| {
                 let character = args.character(&file_name(&args.output), self)?;
                 // Finds its humanoid now, while the motions are being read.
@@ -135,20 +165,16 @@ impl Session {
             (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let result = crate::retarget(&motions?, &character?, &args.options(), &self.budget)?;
-        let done = self.save_asset(&result, &args.output, &args.encoding)?;
-        let (mut json, clips) = (done.json, result.clip_reports().iter().map(text::clip));
-        json["retargeted"] = json!(result.clip_reports());
-        Ok(Done { text: clips.chain([done.text]).collect(), json, ..done })
+        let clips = result.clip_reports().to_vec();
+        let mut done = self.save_asset(result, &args.output, &args.encoding)?;
+        done.json["retargeted"] = json!(clips);
+        Ok(Done { text: clips.iter().map(text::clip).chain([done.text]).collect(), ..done })
     }
 
     fn convert(&self, args: &args::Convert) -> Result<Done> {
         self.check_output(&args.output, &args.encoding)?;
         let asset = self.load(&args.input[0], &self.reading(&args.reading)?)?;
-        self.save_asset(
-            &args.converted(&asset, &file_name(&args.output), self)?,
-            &args.output,
-            &args.encoding,
-        )
+        self.save_asset(args.converted(&asset, &file_name(&args.output), self)?, &args.output, &args.encoding)
     }
 
     fn compare(&self, args: &compare::Compare) -> Result<Done> {
@@ -160,7 +186,7 @@ impl Session {
 
     /// Fails before the work, and not after it, if an asset cannot be written there.
     pub fn check_output(&self, path: &Path, encoding: &Encoding) -> Result<()> {
-        if !encoding.split_clips {
+        if !encoding.split_clips && self.keeper.is_none() {
             self.saving.check(path)?;
         }
         Format::capacity(&file_name(path)).map(drop).map_err(|error| error.in_file(path.display()))
@@ -169,7 +195,7 @@ impl Session {
     pub fn reading(&self, reading: &Reading) -> Result<LoadOptions> {
         let mut options = self.load_options(reading.map.as_deref(), reading.unit, reading.up)?;
         let companion = |path: &Option<PathBuf>| {
-            path.as_ref().map(|path| Companion::load(path, &self.budget)).transpose()
+            path.as_ref().map(|path| self.sources.companion(path, &self.budget)).transpose()
         };
         (options.skeleton, options.body_model) = (companion(&reading.asf)?, companion(&reading.body_model)?);
         options.fps = reading.in_fps;
@@ -179,41 +205,50 @@ impl Session {
     fn load_options(&self, map: Option<&Path>, unit: Option<f64>, up: Option<Axis>) -> Result<LoadOptions> {
         let mut options = LoadOptions::default();
         (options.unit, options.up) = (unit, up);
-        options.map = map.map(|path| crate::load_map(path, &self.budget)).transpose()?.unwrap_or_default();
+        options.map = map.map(|path| self.sources.map(path, &self.budget)).transpose()?.unwrap_or_default();
         Ok(options)
     }
 
     pub fn load(&self, path: &Path, options: &LoadOptions) -> Result<Asset> {
-        if path == Path::new("mannequin") {
-            Asset::mannequin().corrected(options, &self.budget)
-        } else {
-            crate::load(path, options, &self.budget)
-        }
+        self.sources.asset(path, options, &self.budget)
     }
 
     pub fn load_all(&self, paths: &[PathBuf], reading: &Reading) -> Result<Vec<Asset>> {
         let options = self.reading(reading)?;
-        let files = paths.iter().map(crate::find_inputs).collect::<Result<Vec<_>>>()?;
+        let files = paths.iter().map(|path| self.sources.inputs(path)).collect::<Result<Vec<_>>>()?;
         files.iter().flatten().map(|file| self.load(file, &options)).collect()
     }
 
-    pub fn save_asset(&self, asset: &Asset, path: &Path, encoding: &Encoding) -> Result<Done> {
+    pub fn save_asset(&self, asset: Asset, path: &Path, encoding: &Encoding) -> Result<Done> {
         let json = json!({ "clips": asset.clip_names(), "conversion": asset.conversion() });
-        let done =
-            self.save(asset.encode_with(&file_name(path), &encoding.options(), &self.budget)?, path, json)?;
-        Ok(Done {
-            text: asset.conversion().map(converting::summary).unwrap_or_default() + &done.text,
-            ..done
-        })
+        let done = match &self.keeper {
+            Some(keeper) if !keeper.wants_files => Done::without_files(json, asset.report()),
+            _ => self.save(
+                asset.encode_with(&file_name(path), &encoding.options(), &self.budget)?,
+                path,
+                json,
+            )?,
+        };
+        let text = asset.conversion().map(converting::summary).unwrap_or_default() + &done.text;
+        if let Some(keeper) = &self.keeper {
+            keeper.keep_asset(asset);
+        }
+        Ok(Done { text, ..done })
     }
 
     /// Saves a result. `json` holds what the command adds to the paths and the findings.
-    pub fn save(&self, output: Output, path: &Path, mut json: Value) -> Result<Done> {
-        let paths: Vec<String> = output
-            .save_within(path, &self.saving, &self.budget)?
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect();
+    pub fn save(&self, mut output: Output, path: &Path, mut json: Value) -> Result<Done> {
+        // A map or a table comes under a name of its own, and a request has no path to put it at.
+        if let Some(main) = output.files.first_mut().filter(|_| self.keeper.is_some() && !output.is_split) {
+            main.name = file_name(path);
+        }
+        let paths: Vec<String> = match &self.keeper {
+            Some(_) => output.files.iter().map(|file| file.name.clone()).collect(),
+            None => {
+                let paths = output.save_within(path, &self.saving, &self.budget)?;
+                paths.iter().map(|path| path.display().to_string()).collect()
+            }
+        };
         let mut text = format!("wrote {}\n", text::printable(&paths.join(", ")));
         if let Some(outcome) = output.outcome {
             (text, json["outcome"]) = (format!("gate    {outcome}\n{text}"), json!(outcome));
@@ -221,6 +256,10 @@ impl Session {
         json["outputs"] = json!(paths);
         json["findings"] = json!(output.report.findings());
         let failed = output.outcome.is_some_and(|outcome| outcome != crate::Outcome::Agrees);
-        Ok(Done { text, json, report: output.report, failed })
+        let report = output.report.clone();
+        if let Some(keeper) = &self.keeper {
+            keeper.keep_output(output);
+        }
+        Ok(Done { text, json, report, failed })
     }
 }

@@ -54,7 +54,7 @@ fn lod() -> impl TypedValueParser<Value = Lod> {
 impl Converting {
     /// What `--to` names, read once however many files are converted.
     pub fn standard(&self, session: &Session) -> Result<Option<Standard>> {
-        let load = || self.to.as_ref().map(|to| Standard::load(to, &session.budget)).transpose();
+        let load = || self.to.as_ref().map(|to| session.sources.standard(to, &session.budget)).transpose();
         self.loaded.get_or_init(load).clone()
     }
 

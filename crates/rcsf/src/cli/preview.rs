@@ -68,7 +68,9 @@ pub struct Preview {
 
 impl Preview {
     pub fn run(&self, session: &Session) -> Result<Done> {
-        session.saving.check(&self.output)?;
+        if session.keeper.is_none() {
+            session.saving.check(&self.output)?;
+        }
         let (assets, wearing) = (session.load_all(&self.file, &self.reading)?, self.wearing(session)?);
         let picture = self.picture(&assets, wearing.as_ref(), &file_name(&self.output), session)?;
         session.save(picture, &self.output, json!({}))

@@ -25,6 +25,15 @@ pub fn file_row(row: &Value) {
     _ = write!(stdout(), "{before}\n    {}", text::json(&row.to_string()));
 }
 
+/// The object that `--json` prints.
+pub fn document(details: Value) -> Value {
+    let mut all = json!({ "schema": SCHEMA });
+    if let (Value::Object(all), Value::Object(details)) = (&mut all, details) {
+        all.extend(details);
+    }
+    all
+}
+
 pub fn outcome(outcome: &Result<Done>, as_json: bool) {
     let (text, details) = match outcome {
         Ok(done) => {
@@ -41,10 +50,7 @@ pub fn outcome(outcome: &Result<Done>, as_json: bool) {
         _ = write!(stdout(), "{text}");
         return;
     }
-    let mut all = json!({ "schema": SCHEMA });
-    if let (Value::Object(all), Value::Object(details)) = (&mut all, details) {
-        all.extend(details);
-    }
+    let all = document(details);
     let opening = if IS_IN_LIST.load(Ordering::Relaxed) { "\n  ]," } else { "{" };
     _ = writeln!(stdout(), "{}", text::json(&format!("{all:#}")).replacen('{', opening, 1));
 }

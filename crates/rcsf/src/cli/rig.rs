@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Asset, Axis, ErrorKind, LoadOptions, Markers, Result, RigOptions};
+use crate::{Asset, Axis, ErrorKind, LoadOptions, Result, RigOptions};
 use clap::Args;
 use serde_json::json;
 
@@ -49,7 +49,11 @@ impl Rig {
     pub fn options(&self, session: &Session) -> Result<RigOptions> {
         Ok(RigOptions {
             like: self.like.as_ref().map(|like| session.load(like, &LoadOptions::default())).transpose()?,
-            markers: self.markers.as_ref().map(|path| Markers::load(path, &session.budget)).transpose()?,
+            markers: self
+                .markers
+                .as_ref()
+                .map(|path| session.sources.markers(path, &session.budget))
+                .transpose()?,
             facing: self.facing,
             only: self.only.clone(),
             ..RigOptions::default()
@@ -79,7 +83,7 @@ impl Rig {
 
         let rigging = self.converting(options.clone(), &file_name(output), session)?;
         match crate::rig(&mesh, &rigging, &session.budget) {
-            Err(error) if error.kind() == ErrorKind::NeedsMarkers => {
+            Err(error) if error.kind() == ErrorKind::NeedsMarkers && session.keeper.is_none() => {
                 let path = self.save_markers.clone().unwrap_or_else(|| output.with_extension("markers.toml"));
                 // An earlier guess may have been corrected since, so it is never replaced unasked.
                 let verb = match self.save_markers.is_none() && path.exists() {
@@ -98,7 +102,7 @@ impl Rig {
                 )))
             }
             rigged => {
-                let done = session.save_asset(&rigged?, output, &self.encoding)?;
+                let done = session.save_asset(rigged?, output, &self.encoding)?;
                 Ok(Done { text: proposed.text + &done.text, ..done })
             }
         }

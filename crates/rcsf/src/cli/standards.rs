@@ -31,7 +31,7 @@ pub struct Standards {
 impl Standards {
     pub fn run(&self, session: &Session) -> Result<Done> {
         let load = |path: &Option<PathBuf>| {
-            path.as_ref().map(|path| Standard::load(path, &session.budget)).transpose()
+            path.as_ref().map(|path| session.sources.standard(path, &session.budget)).transpose()
         };
         let (a, b) = (load(&self.a)?, load(&self.b)?);
         let mut report = Report::default();

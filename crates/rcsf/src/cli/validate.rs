@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{FindingKind, LoadOptions, Profile, Result, ValidateOptions, Validation};
+use crate::{FindingKind, LoadOptions, Result, ValidateOptions, Validation};
 use clap::Args;
 use serde_json::json;
 
@@ -36,7 +36,11 @@ impl Validate {
 
     pub fn options(&self, reading: &LoadOptions, session: &Session) -> Result<ValidateOptions> {
         Ok(ValidateOptions {
-            profile: self.profile.as_ref().map(|name| Profile::load(name, &session.budget)).transpose()?,
+            profile: self
+                .profile
+                .as_ref()
+                .map(|name| session.sources.profile(name, &session.budget))
+                .transpose()?,
             with: self.with.iter().map(|file| session.load(file, reading)).collect::<Result<_>>()?,
         })
     }

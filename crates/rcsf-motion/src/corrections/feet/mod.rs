@@ -19,7 +19,8 @@ use super::window::Window;
 use super::{LOOK_AHEAD, Stage, ramp};
 use crate::retargeter::{Armature, SourceView};
 use crate::soles::Sole;
-use contacts::{Contact, Detector};
+use contacts::Contact;
+pub use contacts::Detector;
 use hold::Hold;
 use shape::FootShape;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::Shard;
 use clap::{ArgMatches, Args};
 
-const HEADING: &str = "Batches";
+pub const HEADING: &str = "Batches";
 
 /// For any command that takes folders.
 #[derive(Args)]

@@ -13,7 +13,7 @@ use crate::cli::args::{Command, Reading};
 use crate::cli::commands::{Done, Session};
 use crate::cli::converting::Converting;
 use crate::cli::encoding::Encoding;
-pub use args::{Batching, Deriving, options_text};
+pub use args::{Batching, Deriving, HEADING, options_text};
 use telling::Teller;
 
 /// What any batch is given.
@@ -90,7 +90,7 @@ impl<'a> Job<'a> {
             }
             Command::Retarget(args) => {
                 let (options, mut character) = (args.options(), args.character(&name, session)?);
-                if args.root_motion == RootMotion::Extract {
+                if args.transfer.root_motion == RootMotion::Extract {
                     character = character.with_root(&session.budget)?;
                 }
                 require_humanoid(&character, &session.budget)?;
@@ -166,7 +166,7 @@ impl<'a> Job<'a> {
         }
         let teller = Teller::new(session.json, self.output.is_none());
         let work = |asset: &Asset, name: &str, budget: &Budget| {
-            work(asset, name, &Session { budget: budget.clone(), saving: Default::default(), json: false })
+            work(asset, name, &Session { budget: budget.clone(), ..Session::default() })
         };
         let budget = teller.following(session.budget.clone());
         let summary = crate::batch(self.inputs, &options, &budget, work, |row| teller.row(row))?;
