@@ -9,6 +9,7 @@ mod identify;
 mod lone;
 mod map;
 mod names;
+mod pack;
 mod parts;
 mod posing;
 pub mod rules;

@@ -10,6 +10,7 @@ mod frames;
 pub mod hands;
 mod kinematics;
 mod options;
+mod pack;
 mod palm;
 mod pipeline;
 mod positions;
@@ -19,6 +20,7 @@ mod rig;
 mod root_joint;
 mod soles;
 
+pub use clip::recorder::Recorder;
 pub use clip::{ClipOptions, Retargeted, excerpt, retarget_clip, settled};
 pub use face::{FaceShapes, Gazing, transfer_gaze, transfer_morphs};
 pub use fidelity::{

@@ -6,6 +6,7 @@ pub mod autorig;
 pub mod avatar;
 pub mod gate;
 mod mannequin;
+mod pack;
 mod reskeleton;
 pub mod skeleton_bone;
 

@@ -15,6 +15,8 @@ pub struct Hierarchy {
     runs: Vec<std::ops::Range<usize>>,
 }
 
+crate::pack_structs! { Hierarchy { parents, depths, order, runs } }
+
 fn fault(node: usize, cause: &str) -> Error {
     Error::corrupt(cause).at(format!("node {node}"))
 }

@@ -16,6 +16,7 @@ mod hierarchy;
 mod id;
 mod material;
 mod mesh;
+mod pack;
 mod placement;
 mod pose;
 mod report;
@@ -39,6 +40,7 @@ pub use material::{
     AlphaMode, Image, ImageData, Material, Sampler, Texture, TextureUse, Wrap, linear_to_srgb, srgb_to_linear,
 };
 pub use mesh::{CustomAttribute, Influences, Mesh, Morph, Primitive, Topology, Vertices};
+pub use pack::{Pack, Packer, Unpacker};
 pub use placement::Placement;
 pub use pose::Pose;
 pub use report::{Code, Finding, FindingKind, Report};

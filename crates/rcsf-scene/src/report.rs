@@ -104,6 +104,8 @@ pub struct Report {
     findings: Vec<Finding>,
 }
 
+crate::pack_structs! { Report { findings } }
+
 impl Report {
     /// Every finding.
     pub fn findings(&self) -> &[Finding] {

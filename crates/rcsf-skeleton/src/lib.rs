@@ -10,6 +10,7 @@ pub mod hand;
 mod joint;
 mod known;
 mod name;
+mod pack;
 mod standard;
 mod tree;
 

@@ -26,6 +26,7 @@
 pub use rcsf_motion::hands::{Blend, Curls, blend, blend_joints};
 pub use rcsf_skeleton::hand::{JointPose, SteamVrBone, TrackedHand};
 
+pub use crate::hand_layout::Layout;
 use crate::{Asset, Side};
 
 impl Asset {

@@ -18,6 +18,7 @@ fn width(target: &Target) -> usize {
 }
 
 impl Recorder {
+    /// Makes room for so many frames.
     pub fn new(targets: Vec<Target>, frames: usize) -> Self {
         let channel = |target: Target| {
             let values = Vec::with_capacity(frames * width(&target));

@@ -1,6 +1,6 @@
 //! What a morph target's name says, whatever an exporter has made of it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rcsf_humanoid::{is_number, tokens};
@@ -68,7 +68,7 @@ pub struct Meaning {
     pub half: Option<Side>,
 }
 
-static MEANINGS: LazyLock<HashMap<Spelling, Meaning>> = LazyLock::new(|| {
+static MEANINGS: LazyLock<BTreeMap<Spelling, Meaning>> = LazyLock::new(|| {
     let names = FaceShape::all().flat_map(|shape| shape.names().map(move |name| (shape.name, name)));
     names.map(|(shape, (name, half))| (Spelling::of_words(&tokens(name)), Meaning { shape, half })).collect()
 });

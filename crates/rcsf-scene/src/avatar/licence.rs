@@ -77,6 +77,8 @@ pub struct Licence {
     pub urls: Vec<String>,
 }
 
+crate::pack_structs! { Licence { granted, urls } }
+
 impl Licence {
     /// The same, allowing these too, with the lesser ones that they include.
     #[must_use]

@@ -2,7 +2,7 @@
 //!
 //! The figures in `data/bento-stock.csv` are those of `avatar_skeleton.xml` and `avatar_lad.xml` in Linden Lab's viewer.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
@@ -44,7 +44,8 @@ pub struct StockJoint {
 pub struct Stock {
     /// 133 bones and 26 collision volumes, then 55 attachment points.
     pub joints: Vec<StockJoint>,
-    names: HashMap<String, usize>,
+    /// No hash map, which in a static looks like a leak to a C program's valgrind.
+    names: BTreeMap<String, usize>,
 }
 
 impl Stock {
@@ -55,7 +56,7 @@ impl Stock {
     pub fn get() -> &'static Self {
         static STOCK: OnceLock<Stock> = OnceLock::new();
         STOCK.get_or_init(|| {
-            let mut stock = Self { joints: Vec::new(), names: HashMap::new() };
+            let mut stock = Self { joints: Vec::new(), names: BTreeMap::new() };
             for line in include_str!("../../data/bento-stock.csv").lines().skip(1) {
                 stock.add(line).expect("a test reads the table");
             }

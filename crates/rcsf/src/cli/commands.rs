@@ -148,22 +148,20 @@ impl Session {
 
     fn retarget(&self, args: &args::Retarget) -> Result<Done> {
         self.check_output(&args.output, &args.encoding)?;
-        let (motions, character) = std::thread::scope(|scope| {
+        let motions = || self.load_all(&args.motion, &args.reading);
+        let character = || args.character(&file_name(&args.output), self);
+        let (motions, character) = match self.keeper {
             // The caller of a request hears of its progress, and stops it, on its own thread.
-            if self.keeper.is_some() {
-                return (
-                    self.load_all(&args.motion, &args.reading),
-                    args.character(&file_name(&args.output), self),
-                );
-            }
-            let character = scope.spawn(|| {
-                let character = args.character(&file_name(&args.output), self)?;
-                // Finds its humanoid now, while the motions are being read.
-                crate::inspect(&character, &self.budget).map(|_| character)
-            });
-            let motions = self.load_all(&args.motion, &args.reading);
-            (motions, character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
+            Some(_) => (Ok(motions()?), character()),
+            None => std::thread::scope(|scope| {
+                let character = scope.spawn(|| {
+                    let character = character()?;
+                    // Finds its humanoid now, while the motions are being read.
+                    crate::inspect(&character, &self.budget).map(|_| character)
+                });
+                (motions(), character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            }),
+        };
         let result = crate::retarget(&motions?, &character?, &args.options(), &self.budget)?;
         let clips = result.clip_reports().to_vec();
         let mut done = self.save_asset(result, &args.output, &args.encoding)?;

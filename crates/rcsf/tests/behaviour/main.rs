@@ -2,6 +2,7 @@
 
 mod kit;
 
+mod arrays;
 mod batches;
 mod body_contact;
 mod bvh;
@@ -30,6 +31,7 @@ mod rigging;
 mod root_motion;
 mod skeleton_bone;
 mod skins;
+mod snapshots;
 mod spaces;
 mod transfer;
 mod twist;

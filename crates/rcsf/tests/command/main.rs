@@ -14,6 +14,7 @@ mod inspect;
 mod json;
 mod main_uses;
 mod motion_flags;
+mod requests;
 mod rig;
 mod standards;
 mod terminal;

@@ -7,14 +7,16 @@ mod options;
 mod response;
 mod steps;
 
+use std::cell::RefCell;
 use std::ffi::OsString;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::{Arg, Args, CommandFactory, FromArgMatches};
 use serde_json::{Map, Value, json};
 
 use crate::cli::args::{Cli, Command};
 use crate::cli::commands::Session;
+use crate::cli::encoding::Encoding;
 use crate::cli::sources::Sources;
 use crate::{Asset, Budget, Limit, Result};
 pub use options::OptionInfo;
@@ -29,6 +31,15 @@ const COMMANDS: [&str; 8] =
 const MAKE_ASSETS: [&str; 3] = ["retarget", "convert", "rig"];
 const OUTPUT: &str = "output";
 const FORMAT: &str = "format";
+
+// These are kept, since to make them takes a tenth as long as to retarget a short clip.
+static RCSF: LazyLock<clap::Command> = LazyLock::new(Cli::command);
+static FOR_WRITING: LazyLock<Vec<OptionInfo>> =
+    LazyLock::new(|| options::described(Encoding::augment_args(clap::Command::new(OUTPUT)).get_arguments()));
+thread_local! {
+    /// Parsing changes it, and adds flags such as `--help`.
+    static PARSER: RefCell<clap::Command> = RefCell::new(Cli::command());
+}
 
 /// A command's options by name, and the files that they refer to. It reads no other file and writes none.
 ///
@@ -96,8 +107,7 @@ impl Request {
 
     /// The options that a command takes, apart from `input`, in the order of its help.
     pub fn options_of(command: &str) -> Result<Vec<OptionInfo>> {
-        let rcsf = Cli::command();
-        Ok(options::described(subcommand(&rcsf, command)?.get_arguments().chain(rcsf.get_arguments())))
+        arguments_of(command).map(options::described)
     }
 
     /// The command line that does the same with files on disk, from `rcsf` on. Its words are not quoted for a shell.
@@ -120,18 +130,29 @@ impl Request {
         Session { budget: budget.timed(), sources: self.sources.clone(), ..Session::default() }
     }
 
+    /// With no file to write, the options for writing would be passed over in silence.
+    fn refuse_encoding(&self) -> Result<()> {
+        let is_given = |name: &&String| {
+            self.options.iter().any(|(key, value)| key.replace('-', "_") == **name && *value != json!(false))
+        };
+        FOR_WRITING.iter().map(|option| &option.name).find(is_given).map_or(Ok(()), |name| {
+            Err(invalid(format!("{name} is for writing a file"))
+                .with_remedy("Name an output, or give it when saving"))
+        })
+    }
+
     fn parsed(&self, command: &str) -> Result<(Vec<String>, Cli)> {
-        let (rcsf, mut named) = (Cli::command(), self.options.clone());
+        let (known, mut named) = (arguments_of(command)?, self.options.clone());
         let only_proposes = named.contains_key("save_markers") || named.contains_key("save-markers");
         if MAKE_ASSETS.contains(&command) && !named.contains_key(OUTPUT) && !only_proposes {
+            self.refuse_encoding()?;
             let format = named.shift_remove(FORMAT).unwrap_or(json!("glb"));
             let extension =
                 format.as_str().ok_or_else(|| invalid("format takes an extension, such as vrm"))?;
             named.insert(OUTPUT.into(), json!(format!("result.{}", extension.trim_start_matches('.'))));
         }
-        let known = Vec::from_iter(subcommand(&rcsf, command)?.get_arguments().chain(rcsf.get_arguments()));
         let words = [vec!["rcsf".to_owned(), command.to_owned()], options::words(&named, &known)?].concat();
-        let cli: Cli = parse(rcsf, &words)?;
+        let cli: Cli = PARSER.with_borrow_mut(|parser| parse(parser, &words))?;
         let single = match &cli.command {
             Command::Inspect(args) => &args.file[..],
             Command::Convert(args) => &args.input,
@@ -146,15 +167,16 @@ impl Request {
     }
 }
 
-fn subcommand<'a>(rcsf: &'a clap::Command, name: &str) -> Result<&'a clap::Command> {
-    rcsf.find_subcommand(name).filter(|_| COMMANDS.contains(&name)).ok_or_else(|| {
+fn arguments_of(name: &str) -> Result<Vec<&'static Arg>> {
+    let command = RCSF.find_subcommand(name).filter(|_| COMMANDS.contains(&name));
+    command.map(|command| command.get_arguments().chain(RCSF.get_arguments()).collect()).ok_or_else(|| {
         invalid(format!("no command is named {name:?}"))
             .with_remedy(format!("Give one of {}", COMMANDS.join(", ")))
     })
 }
 
-fn parse<T: FromArgMatches>(parser: clap::Command, words: &[String]) -> Result<T> {
-    let parsed = parser.try_get_matches_from(words.iter().map(OsString::from));
+fn parse<T: FromArgMatches>(parser: &mut clap::Command, words: &[String]) -> Result<T> {
+    let parsed = parser.try_get_matches_from_mut(words.iter().map(OsString::from));
     parsed.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
         // The usage and the pointer to --help follow the first paragraph.
         let text = error.render().to_string();

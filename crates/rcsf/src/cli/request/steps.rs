@@ -80,9 +80,9 @@ impl Request {
     }
 
     fn step<T: Args>(&self, budget: &Budget) -> Result<(T, Session)> {
-        let parser = Step::<T>::command().no_binary_name(true);
+        let mut parser = Step::<T>::command().no_binary_name(true);
         let words = options::words(&self.options, &Vec::from_iter(parser.get_arguments()))?;
-        let Step { args, limit } = parse(parser, &words)?;
+        let Step { args, limit } = parse(&mut parser, &words)?;
         Ok((args, self.session(&limit, budget)))
     }
 }
