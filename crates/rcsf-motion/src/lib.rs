@@ -6,9 +6,11 @@ mod clip;
 mod corrections;
 mod face;
 mod fidelity;
+mod frames;
 pub mod hands;
 mod kinematics;
 mod options;
+mod pack;
 mod palm;
 mod pipeline;
 mod positions;
@@ -18,12 +20,14 @@ mod rig;
 mod root_joint;
 mod soles;
 
+pub use clip::recorder::Recorder;
 pub use clip::{ClipOptions, Retargeted, excerpt, retarget_clip, settled};
 pub use face::{FaceShapes, Gazing, transfer_gaze, transfer_morphs};
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,
     SlideFigures, fidelity, motion_start,
 };
+pub use frames::{Frames, Playback};
 pub use options::{Corrections, RootMotion, TransferOptions};
 pub use pipeline::Pipeline;
 pub use positions::{JointPositions, solve_positions};

@@ -15,6 +15,7 @@ mod inspect;
 mod json;
 mod main_uses;
 mod motion_flags;
+mod requests;
 mod rig;
 mod standards;
 mod terminal;
