@@ -43,8 +43,9 @@ pub struct Inspection {
     /// What was assumed and lost in reading and identifying it.
     #[serde(flatten)]
     pub report: Report,
+    /// The corrections that it was loaded with.
     #[serde(skip)]
-    pub(crate) pairs: BTreeMap<String, String>,
+    pub(crate) map: JointMap,
     #[serde(skip)]
     pub(crate) inputs: Vec<PathBuf>,
 }
@@ -172,7 +173,7 @@ pub fn inspect(asset: &Asset, budget: &Budget) -> Result<Inspection> {
         joints: body.map(|body| joint_matches(scene, body)).unwrap_or_default(),
         auxiliary: auxiliary.map(|node| scene.node_label(node)).collect(),
         report: asset.full_report(budget)?,
-        pairs: asset.map.pairs.clone(),
+        map: asset.map.clone(),
         inputs: asset.inputs.clone(),
     })
 }

@@ -49,6 +49,8 @@ mod skeleton_bone;
 mod staging;
 mod standard;
 mod standards;
+#[cfg(feature = "studio")]
+mod studio;
 mod upload;
 mod validate;
 mod vrm;

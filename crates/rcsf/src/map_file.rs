@@ -77,13 +77,17 @@ impl Inspection {
                 found.confidence
             );
         }
-        for joint in
-            Joint::named().into_iter().filter(|joint| joint.is_core() && !self.joints.contains_key(joint))
-        {
+        let is_denied = |joint: &Joint| self.map.joints.get(joint) == Some(&None);
+        for joint in self.map.joints.keys().filter(|joint| is_denied(joint)) {
+            _ = writeln!(text, "{joint} = \"\"");
+        }
+        let is_open =
+            |joint: &Joint| joint.is_core() && !self.joints.contains_key(joint) && !is_denied(joint);
+        for joint in Joint::named().into_iter().filter(is_open) {
             _ = writeln!(text, "# {joint} = \"\"");
         }
         text += "\n# Joints with no role, such as a tail: this rig's node = the other rig's node.\n[pairs]\n";
-        for (own, other) in &self.pairs {
+        for (own, other) in &self.map.pairs {
             _ = writeln!(text, "{} = {}", quoted(own), quoted(other));
         }
         Output::single("map.toml", text.into_bytes(), self.report.clone(), self.inputs.clone())

@@ -52,6 +52,8 @@ pub enum Command {
     Compare(crate::cli::compare::Compare),
     /// Draw files side by side, as a PNG contact sheet or a GIF
     Preview(crate::cli::preview::Preview),
+    /// Do these jobs by eye, on a page in your browser
+    Studio(crate::cli::studio::Studio),
 }
 
 impl Command {
@@ -66,6 +68,7 @@ impl Command {
             Self::Rig(args) => (&args.mesh[..], [args.like.as_ref(), args.markers.as_ref()], &args.reading),
             Self::Validate(args) => return args.inputs(),
             Self::Standards(_) => return Vec::new(),
+            Self::Studio(args) => return args.file.clone(),
             Self::Compare(args) => (from_ref(&args.a), [Some(&args.b), args.b_map.as_ref()], &args.reading),
             Self::Preview(args) => (&args.file[..], [None, None], &args.reading),
         };

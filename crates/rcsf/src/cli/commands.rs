@@ -65,6 +65,7 @@ impl Session {
             Command::Standards(args) => args.run(self),
             Command::Compare(args) => self.compare(args),
             Command::Preview(args) => args.run(self),
+            Command::Studio(args) => args.run(self),
         }
     }
 }

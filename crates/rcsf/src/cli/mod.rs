@@ -14,6 +14,7 @@ mod skeleton_bone;
 mod sources;
 mod standards;
 mod stopping;
+mod studio;
 mod text;
 mod timings;
 mod validate;
@@ -30,8 +31,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let matches = parser.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
     let cli = args::Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (mut session, batch) = (commands::Session::new(&cli), batch::Job::of(&cli.command));
-    // A batch gives each file a clock of its own.
-    if batch.is_none() {
+    // A batch gives each file a clock of its own, and the studio each job.
+    if batch.is_none() && !matches!(cli.command, args::Command::Studio(_)) {
         session.budget = session.budget.timed();
     }
     let (json, input) = (cli.json, cli.command.inputs().into_iter().next());

@@ -161,17 +161,9 @@ pub fn propose_markers(mesh: &Asset, name: &str, options: &RigOptions, budget: &
     let budget = &budget.timed();
     let propose = || {
         let bare = super::chosen_meshes(mesh, options, budget, &mut Report::default())?;
-        let (mut soup, heading) = (Soup::of(&bare, budget)?, super::heading(options)?);
-        let own = options.markers.as_ref();
-        let mut placed = match super::place(&soup, options, budget) {
-            Err(error) if matches!(error.kind(), ErrorKind::NoHumanoid | ErrorKind::InvalidOption) => {
-                let upright = heading.map(|heading| Bearing { heading, ..Bearing::along(Axis::Y) });
-                let (up, told) = own.map_or((Axis::Y, upright), |own| own.bearing(heading));
-                autorig::propose(&soup, up, told, budget)?
-            }
-            placed => placed?.0,
-        };
-        own.inspect(|own| placed.markers.clone_from(&own.points));
+        let mut soup = Soup::of(&bare, budget)?;
+        let mut placed = found_or_guessed(&soup, options, budget)?;
+        options.markers.iter().for_each(|own| placed.markers.clone_from(&own.points));
         soup.place(Placement::from_rotation(placed.to_body.rotation));
         let stem = name.rsplit_once('.').map_or(name, |parts| parts.0);
         Ok([
@@ -186,8 +178,21 @@ pub fn propose_markers(mesh: &Asset, name: &str, options: &RigOptions, budget: &
     Ok(output)
 }
 
+/// How a mesh stands and where its joints are, with a guess for one that seems to be no body.
+pub(crate) fn found_or_guessed(soup: &Soup, options: &RigOptions, budget: &Budget) -> Result<Placed> {
+    let heading = super::heading(options)?;
+    match super::place(soup, options, budget) {
+        Err(error) if matches!(error.kind(), ErrorKind::NoHumanoid | ErrorKind::InvalidOption) => {
+            let upright = heading.map(|heading| Bearing { heading, ..Bearing::along(Axis::Y) });
+            let (up, told) = options.markers.as_ref().map_or((Axis::Y, upright), |own| own.bearing(heading));
+            autorig::propose(soup, up, told, budget)
+        }
+        placed => Ok(placed?.0),
+    }
+}
+
 /// The markers that there are, by their keys.
-fn keyed(markers: &autorig::Markers) -> Vec<(String, Marker)> {
+pub(crate) fn keyed(markers: &autorig::Markers) -> Vec<(String, Marker)> {
     let mut markers = markers.clone();
     KEYS.iter().filter_map(|(key, slot)| Some(((*key).to_owned(), (*slot(&mut markers))?))).collect()
 }

@@ -1,7 +1,7 @@
 //! Gives a bare mesh a skeleton and skin weights.
 
 mod like;
-mod markers;
+pub(crate) mod markers;
 
 use std::borrow::Cow;
 
@@ -93,7 +93,7 @@ pub fn rig(mesh: &Asset, options: &RigOptions, budget: &Budget) -> Result<Asset>
     steps().map_err(|error| error.in_file(&mesh.name))
 }
 
-fn chosen_meshes<'a>(
+pub(crate) fn chosen_meshes<'a>(
     mesh: &'a Asset,
     options: &RigOptions,
     budget: &Budget,
