@@ -106,14 +106,13 @@ export function MotionPanel() {
   return (
     <>
       <div class="scroll">
-        {playing && !playing.isOwn ? (
-          <Settings />
-        ) : (
-          <p class="empty">
-            {playing ? "This clip is the character's own, and plays as it is. " : ""}
-            Add or choose a clip from another file to fit it to this character.
+        {playing?.isOwn && (
+          <p class="help">
+            This clip is the character's own. These settings go into an animation that you export, but within
+            the character's file it stays as it is.
           </p>
         )}
+        {playing ? <Settings /> : <p class="empty">Add or choose a clip to see it on this character.</p>}
         {findings.length > 0 && (
           <Section title="Notes">
             <Findings findings={findings} />

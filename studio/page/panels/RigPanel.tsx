@@ -7,7 +7,7 @@ import { body, mesh, proposal } from "../state/shown";
 import { Button, Section, Select, Switch, type Choice } from "../ui/controls";
 import { Findings } from "../ui/Findings";
 import { Icon } from "../ui/Icon";
-import { isSymmetric, wantsSymmetry } from "../ui/Markers";
+import { isSymmetric } from "../ui/Markers";
 import { roleName, rolesByNode } from "../words/roles";
 import { AXES, UnitSelect } from "./space";
 
@@ -84,9 +84,9 @@ function Marks({ item }: { item: Item }) {
       </ul>
       <Switch
         label="Symmetry"
-        help="Moving one side moves the other"
-        value={isSymmetric()}
-        onChange={(on) => (wantsSymmetry.value = on)}
+        help="Turn it off for a body that is posed"
+        value={isSymmetric.value}
+        onChange={(on) => (isSymmetric.value = on)}
       />
       <details class="more">
         <summary>Not upright, facing you, or the right size?</summary>

@@ -69,10 +69,12 @@ export const panes = computed((): PaneContent[] => {
   if (isUnrigged) return source ? [source, mesh] : [mesh];
   if (tab.value === "joints") {
     const tool = mapped.value.item?.isBare ? undefined : "pick";
+    // The panel tells of a map that cannot be used.
+    const untroubled = { ...result, trouble: troubleOf(shown.bodyPlaying) };
     // A capture's rest pose is often no body, so its joints are picked in the clip.
     if (mapped.value.isClip && source) return [{ ...source, tool, trouble: undefined }, result];
     const atRest: PaneContent = { kind: "Joints", name: item.name, look: shown.body.last.value, tool };
-    return chosen ? [atRest, result] : [{ ...atRest, trouble: result.trouble }];
+    return chosen ? [atRest, tool ? untroubled : result] : [atRest];
   }
   if (shown.worn.last.value) {
     return [result, { kind: "As worn", name: "in Second Life", ...playing(shown.worn, shown.wornPlaying) }];

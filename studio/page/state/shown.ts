@@ -57,12 +57,13 @@ function performance(
     const [look, source] = [shown.current.value, (playing.isOwn ? body : clipFile).current.value];
     if (!look || !source) return WAIT;
     const own = { subject: source.subject, clip: playing.index };
-    if (playing.isOwn && !look.subject.worn) return { ...own, options: {} };
+    const isAsItIs = playing.isOwn && Object.keys(motionOptions.value).length === 0;
+    if (isAsItIs && !look.subject.worn) return { ...own, options: {} };
     if (!onto) return { ...own, options: { range: motionOptions.value.range } };
     // A root joint changes nothing that can be seen, and the figure has none.
     const { root_motion, ...others } = motionOptions.value;
     const options = root_motion === "extract" ? others : motionOptions.value;
-    return { ...own, onto: look.subject, options: playing.isOwn ? {} : options };
+    return { ...own, onto: look.subject, options };
   };
   const play = async (question: Jobs["play"][0], task: Task) => {
     const { answer, parts } = await run("play", question, task);

@@ -21,7 +21,7 @@ const SHORTCUTS: Record<string, (() => void) | undefined> = {
   ",": () => seek(time.value - frameSeconds.value),
   ".": () => seek(time.value + frameSeconds.value),
   s: () => (showsSkeleton.value = !showsSkeleton.value),
-  Escape: () => (activities.value.length > 0 ? cancelAll() : (role.value = null)),
+  Escape: () => (role.value && tab.value === "joints" ? (role.value = null) : cancelAll()),
   "Ctrl+z": () => tab.value === "joints" && undo(),
 };
 

@@ -1,6 +1,7 @@
 /** Findings and errors, in plain words. */
 
 import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 
 import type { Finding, Problem } from "../server/types";
 import { KINDS, plainFinding, plainRemedy, sentence } from "../words/findings";
@@ -47,8 +48,11 @@ const PASSING = ["cancelled", "busy", "unreachable", "internal"];
 export function Trouble(props: { problem: Problem; retry?: () => void; children?: ComponentChildren }) {
   const { kind, file, place, cause, faults } = props.problem;
   const [isCancelled, remedy] = [kind === "cancelled", plainRemedy(props.problem)];
+  const box = useRef<HTMLDivElement>(null);
+  // On a small screen it would often lie below the end of its panel.
+  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [cause]);
   return (
-    <div class={isCancelled ? "trouble mild" : "trouble"} role="alert">
+    <div ref={box} class={isCancelled ? "trouble mild" : "trouble"} role="alert">
       <Icon name="alert" />
       <div>
         {file && !isCancelled && <strong>{[file, place].filter(Boolean).join(", ")}</strong>}

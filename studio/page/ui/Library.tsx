@@ -13,7 +13,7 @@ const pick = (intent: Intent) => () => pickFiles({ multiple: true }, (files) => 
 function Character({ item }: { item: project.Item }) {
   const look = body.last.value ?? mesh.last.value;
   const known = look?.subject.file === item.subject.file ? look.description : null;
-  const rig = known?.is_bare ? "No skeleton yet" : counted(known?.contents.joints ?? 0, "joint");
+  const rig = known?.is_bare ? "Unrigged" : counted(known?.contents.joints ?? 0, "joint");
   const missing = known?.findings.filter(({ code }) => code === "texture-missing").length;
   return (
     <div class="character">

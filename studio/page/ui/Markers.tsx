@@ -18,15 +18,13 @@ export interface Chart {
 
 type Points = Record<string, Point>;
 
-/** Null follows the proposal: on, unless the mesh is posed with its sides unlike. */
-export const wantsSymmetry = signal<boolean | null>(null);
-export const isSymmetric = () => wantsSymmetry.value ?? !proposal.last.value?.doubt?.includes("unlike");
+export const isSymmetric = signal(true);
 
 /** Pixels that an arrow key moves a marker, alone and with Shift. */
 const [NUDGE, SHOVE] = [1, 10];
 
 function moved(points: Points, key: string, [x, y]: Point, midline: number): Points {
-  if (!isSymmetric()) return { ...points, [key]: [x, y] };
+  if (!isSymmetric.value) return { ...points, [key]: [x, y] };
   const twin = key.replace(/^(left|right)/, (side) => (side === "left" ? "right" : "left"));
   return { ...points, [twin]: [2 * midline - x, y], [key]: [twin === key ? midline : x, y] };
 }
@@ -83,7 +81,7 @@ export function Markers({ chart: { origin, scale } }: { chart: Chart }) {
   };
   return (
     <div class="markers">
-      {isSymmetric() && <div class="midline" style={{ left: `${pixels([proposed.midline, 0])[0]}px` }} />}
+      {isSymmetric.value && <div class="midline" style={{ left: `${pixels([proposed.midline, 0])[0]}px` }} />}
       {Object.entries(points).map(marker)}
     </div>
   );

@@ -68,12 +68,19 @@ export function Pane({ stage, content }: { stage: Stage; content: PaneContent })
     const stop = effect(() => {
       const [ringed, only] = [[chosenNode(tool, look), hovered.value], marking.value.only];
       const hasSkeleton = picks || (showsSkeleton.value && figure.hasSurface);
+      const hasBones = tool !== "weigh" || showsSkeleton.value;
       const drawn: Shot["drawn"] = (project) => {
         const joints = hasSkeleton
           ? [...description.nodes.entries()].filter(([, node]) => node.is_joint)
           : [];
         places.current = new Map(joints.map(([node]) => [node, project(figure.place(node))]));
-        const skeleton = { description, places: places.current, byCertainty: tool === "pick", ringed };
+        const skeleton = {
+          description,
+          places: places.current,
+          byCertainty: tool === "pick",
+          hasBones,
+          ringed,
+        };
         drawSkeleton(canvas, hasSkeleton ? skeleton : null);
         if (tool !== "mark") return;
         const origin = project(new Vector3().fromArray(stance.base).negate());

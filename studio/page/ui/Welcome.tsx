@@ -29,7 +29,7 @@ export function Welcome() {
   return (
     <main class="welcome">
       <h2>Any clip, on any character</h2>
-      <p>Retarget, rig and convert humanoids for Second Life, VRM, Unity, Unreal, Godot and the web.</p>
+      <p>Retarget, rig and convert for Second Life, VRM, Unity, Unreal, Godot and the web.</p>
       <div class="dropzone">
         <Icon name="upload" />
         <strong>Drop a character, clips or a bare mesh</strong>

@@ -5,8 +5,6 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 const FIELD_DEGREES = 28;
 const MIDDLE = new Vector3(0, 0.5, 0);
-/** A pane that is narrower than this, for its height, would cut off outstretched arms. */
-const NARROWEST = 0.86;
 /** What one key press does: radians, pixels and a factor. */
 const [KEY_TURN, KEY_PAN, KEY_ZOOM] = [Math.PI / 18, 24, 0.85];
 
@@ -67,10 +65,10 @@ export class Viewpoint {
     };
   }
 
-  /** The camera for a figure that stands on `centre`. */
-  cameraFor(centre: Vector3, height: number, aspect: number): Camera {
+  /** The camera for a figure that stands on `centre`. In a pane of less than the `narrowest` aspect it backs off. */
+  cameraFor(centre: Vector3, height: number, aspect: number, narrowest: number): Camera {
     const offset = this.eye.position.clone().sub(this.target);
-    const distance = offset.length() * height * Math.max(1, NARROWEST / aspect);
+    const distance = offset.length() * height * Math.max(1, narrowest / aspect);
     const [camera, target] = [this.camera, centre.clone().addScaledVector(this.target, height)];
     // With no perspective, it can stand back far enough never to be inside the mesh.
     camera.position

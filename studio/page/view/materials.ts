@@ -29,12 +29,12 @@ export function tame(material: Material): Material {
 }
 
 /** Dim, so that the joints that are drawn over it stand out. */
-export const GHOST = new MeshLambertMaterial({ color: 0x4a5363, side: DoubleSide });
+export const GHOST = new MeshLambertMaterial({ color: 0x6d7890, side: DoubleSide });
 
 /** From no weight to all of it, in linear colour. The legend in the style sheet has the same stops. */
 const RAMP = `
   vec3 ramp(float weight) {
-    vec3 colour = mix(vec3(0.08, 0.09, 0.12), vec3(0.02, 0.12, 0.75), smoothstep(0.0, 0.06, weight));
+    vec3 colour = mix(vec3(0.2, 0.22, 0.27), vec3(0.02, 0.12, 0.75), smoothstep(0.0, 0.06, weight));
     colour = mix(colour, vec3(0.02, 0.62, 0.45), smoothstep(0.06, 0.4, weight));
     colour = mix(colour, vec3(0.85, 0.70, 0.02), smoothstep(0.4, 0.7, weight));
     return mix(colour, vec3(0.85, 0.05, 0.03), smoothstep(0.7, 1.0, weight));

@@ -12,6 +12,8 @@ export interface Skeleton {
   places: Map<number, Vector2>;
   /** Colours the joints by how sure their roles are, and not by side. */
   byCertainty: boolean;
+  /** Without the lines between the joints, more of the skin shows. */
+  hasBones: boolean;
   /** The nodes to ring. */
   ringed: (number | null | undefined)[];
 }
@@ -30,7 +32,7 @@ export function drawSkeleton(canvas: HTMLCanvasElement, skeleton: Skeleton | nul
   const scale = skeleton ? devicePixelRatio : 0;
   [canvas.width, canvas.height] = [canvas.clientWidth * scale || 1, canvas.clientHeight * scale || 1];
   if (!pen || !skeleton) return;
-  const { description, places, byCertainty, ringed } = skeleton;
+  const { description, places, byCertainty, hasBones, ringed } = skeleton;
   const roles = rolesByNode(description);
   const stroke = (style: string, width: number) => {
     Object.assign(pen, { strokeStyle: style, lineWidth: width, lineCap: "round" });
@@ -42,7 +44,7 @@ export function drawSkeleton(canvas: HTMLCanvasElement, skeleton: Skeleton | nul
   };
   pen.scale(scale, scale);
 
-  for (const [node, end] of places) {
+  for (const [node, end] of hasBones ? places : []) {
     const parent = description.nodes[node]?.parent ?? -1;
     const [start, role] = [places.get(parent), roles.get(node)];
     if (!start || (description.humanoid && !description.nodes[parent]?.in_body)) continue;

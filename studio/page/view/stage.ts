@@ -27,6 +27,8 @@ export interface Shot {
 
 /** More pixels than this to one of the page's cost much and show little. */
 const MOST_PIXEL_RATIO = 2;
+/** The least aspect at which a pane holds a figure. At rest its arms are often stretched out. */
+const NARROWEST = { moving: 0.66, resting: 0.82 };
 /** A planted foot whose joints are all above this share of the height stands on a step. */
 const STEP_HEIGHT = 0.07;
 
@@ -107,7 +109,8 @@ export class Stage {
     if (this.sticks.visible) this.sticks.follow(figure, description);
     this.setting.arrange(centre, stance.height, plantedFeet(shot));
 
-    const camera = shot.viewpoint.cameraFor(centre, stance.height, width / height);
+    const narrowest = motion ? NARROWEST.moving : NARROWEST.resting;
+    const camera = shot.viewpoint.cameraFor(centre, stance.height, width / height, narrowest);
     this.renderer.render(this.scene.add(figure.root), camera);
     this.scene.remove(figure.root);
     shot.drawn((point) => {

@@ -23,6 +23,10 @@ const HEADLINES: Record<string, [headline: string, advice?: string] | undefined>
   "names-ignored": ["Its joints' names mislead", CHECK_JOINTS],
   "names-swap-sides": ["Left and right are named the wrong way round"],
   "skin-left-behind": ["Part of it will not move", CHECK_JOINTS],
+  "skin-without-weights": [
+    "Its mesh is not bound to its skeleton",
+    "Export the mesh alone, and rig it here.",
+  ],
   "t-pose-from-motion": ["Its standing pose was worked out from the clip"],
   "t-pose-frame-dropped": ["The calibration frame is skipped"],
   "rest-pose-replaced": ["It rests in a T-pose"],

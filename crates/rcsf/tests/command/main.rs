@@ -16,6 +16,7 @@ mod main_uses;
 mod motion_flags;
 mod rig;
 mod standards;
+mod studio;
 mod terminal;
 mod validate;
 mod vrm;
