@@ -118,7 +118,8 @@ test("a bare mesh is rigged, and goes to Second Life", async ({ page, desk, user
 
 test("bad files and cancelled work leave the rest as it was", async ({ page, desk, user }) => {
   desk.write("walk.bvh", WALK);
-  desk.write("broken.glb", "glTF and then nothing");
+  desk.rcsf("convert", "mannequin", "-o", "whole.glb");
+  desk.write("broken.glb", desk.read("whole.glb").subarray(0, 200));
   desk.write("huge.fbx", Buffer.alloc(1_000_001));
   await user.open(await desk.start("walk.bvh", "--limit", "input-bytes=1000000"));
   await user.seesPlaying("Result");
@@ -135,7 +136,7 @@ test("bad files and cancelled work leave the rest as it was", async ({ page, des
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(alert("Cancelled")).toBeVisible();
   await page.unroute("**/api/jobs");
-  await page.getByRole("button", { name: "Try again" }).dispatchEvent("click");
+  await page.getByRole("button", { name: "Try again" }).press("Enter");
   await user.seesPlaying("Result");
 
   await page.reload();

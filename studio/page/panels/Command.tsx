@@ -26,7 +26,11 @@ export function Command({ commands, needs, files }: { commands: string[]; needs:
     >
       <pre class="command">
         {commands.map((command, index) => (
-          <code key={index}>{command}</code>
+          <code key={index}>
+            {command
+              .split(/( )/)
+              .map((word, place) => (word === " " ? word : <span key={place}>{word}</span>))}
+          </code>
         ))}
       </pre>
       {needs.length > 0 && (

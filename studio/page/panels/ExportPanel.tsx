@@ -89,8 +89,9 @@ function UploadSettings({ upload }: { upload: NonNullable<Exported["upload"]> })
 
 function Outcome({ kind, made, parts }: { kind: Delivery; made: Exported; parts: Blob[] }) {
   const upload = kind.holds === "worn mesh" ? made.upload : null;
-  // The table says the same, and nobody expects a mesh in an animation's file.
-  const isNews = (code: string) => !(upload && code === "upload-settings") && code !== "meshes-not-held";
+  // The table says the same as the first, and nobody expects the character in an animation's file.
+  const expected = kind.holds === "animation" ? ["meshes-not-held", "clips-not-held"] : [];
+  const isNews = (code: string) => !(upload && code === "upload-settings") && !expected.includes(code);
   return (
     <div class={download.current.value ? "outcome" : "outcome stale"}>
       <Section title="Result">

@@ -79,7 +79,7 @@ function Summary({ description }: Rig) {
   }
   return (
     <p class="help">
-      {counted(all.length, "joint")} found{description.family && ` on a ${description.family} rig`}
+      {counted(all.length, "joint")} found
       {doubtful > 0 && `, and ${doubtful} to check`}. To correct one, click it here, and then the right joint
       in the view.
     </p>

@@ -99,7 +99,6 @@ export interface Description {
   space: { unit: number; up: string };
   humanoid: boolean;
   refusal: string | null;
-  family: string | null;
   joints: Record<string, JointMatch>;
   findings: Finding[];
   nodes: SceneNode[];

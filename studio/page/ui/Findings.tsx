@@ -43,7 +43,7 @@ export function Findings({ findings }: { findings: Finding[] }) {
 }
 
 /** Failures that may pass without any change. */
-const PASSING = ["cancelled", "busy", "unreachable", "internal"];
+const PASSING = ["cancelled", "over-budget", "unreachable", "internal"];
 
 export function Trouble(props: { problem: Problem; retry?: () => void; children?: ComponentChildren }) {
   const { kind, file, place, cause, faults } = props.problem;

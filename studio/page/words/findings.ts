@@ -43,7 +43,7 @@ const HEADLINES: Record<string, [headline: string, advice?: string] | undefined>
   "looks-not-worn": ["Some material effects are lost"],
   "meshes-split": ["It was split into several meshes"],
   "rigid-meshes-skinned": ["Loose parts were bound to joints"],
-  "meshes-not-held": ["The file holds the motion alone"],
+  "node-data-dropped": ["Some helper nodes were removed"],
   "vrm-terms": ["Its title, author or licence was filled in", "Set them above."],
   "expressions-bound": ["Expressions were matched by name"],
   "springs-added": ["Hair or a tail now swings"],
@@ -73,9 +73,18 @@ export function sentence(text: string): string {
   return text.replace(/^\p{Ll}(?=[\p{Ll}\s])/u, (first) => first.toUpperCase()).replace(/[^.!?]$/, "$&.");
 }
 
+/** Three or more quoted names in a row, with the count of those that the library left out. */
+const LONG_LIST = /("[^"]*", "[^"]*")((?:(?:,| and) "[^"]*")+)(?: and (\d+) more)?/g;
+
+function withShortLists(text: string): string {
+  return text.replace(LONG_LIST, (_, first: string, rest: string, more: string | undefined) => {
+    return `${first} and ${(rest.match(/"[^"]*"/g)?.length ?? 0) + Number(more ?? 0)} more`;
+  });
+}
+
 export function plainFinding({ code, message }: Finding): { headline?: string; text: string } {
   const [headline, advice] = HEADLINES[code] ?? [];
-  const [first = "", ...others] = message.split(/(?=[;.] )/);
+  const [first = "", ...others] = withShortLists(message).split(/(?=[;.] )/);
   const text = sentence([first, ...others.filter((clause) => !speaksOfCommand(clause))].join(""));
   return { headline, text: advice ? `${text} ${advice}` : text };
 }

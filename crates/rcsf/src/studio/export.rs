@@ -42,9 +42,13 @@ pub fn map_file(asset: &Asset, budget: &Budget) -> Result<(String, Vec<u8>)> {
     Ok((format!("{}.map.toml", asset.stem()), bytes))
 }
 
-fn options(pairs: Value, more: &[&Options]) -> Options {
-    let own = pairs.as_object().into_iter();
-    own.chain(more.iter().copied()).flatten().map(|(key, value)| (key.clone(), value.clone())).collect()
+fn object(json: Value) -> Options {
+    if let Value::Object(options) = json { options } else { Options::new() }
+}
+
+/// In order. A later option replaces an earlier one.
+fn merged<const N: usize>(all: [&Options; N]) -> Options {
+    all.into_iter().flat_map(Options::clone).collect()
 }
 
 /// One input of a command.
@@ -92,10 +96,7 @@ impl Script<'_> {
         let map = (!subject.joints.is_empty()).then(|| map_file(&asset, self.budget)).transpose()?;
         let map = map.map(|(name, bytes)| self.need(&name, bytes));
         self.assets.insert(name.clone(), (subject.file, asset));
-        Ok(Input {
-            name,
-            reading: options(json!({ "map": map, "unit": subject.unit, "up": subject.up }), &[]),
-        })
+        Ok(Input { name, reading: object(json!({ "map": map, "unit": subject.unit, "up": subject.up })) })
     }
 
     fn need(&mut self, name: &str, bytes: Vec<u8>) -> String {
@@ -157,18 +158,18 @@ impl Export {
 
     /// Those of the commands that write what is downloaded.
     fn results(&self, script: &mut Script<'_>) -> Result<Vec<Response>> {
-        let writing = options(json!({}), &[&self.options, &options(json!({ "output": self.name }), &[])]);
+        let writing = merged([&self.options, &object(json!({ "output": self.name }))]);
         let mut character = script.input(&self.character.unrigged())?;
         let (mut command, mut first) =
-            ("convert", options(json!({ "input": character.name }), &[&character.reading]));
+            ("convert", merged([&object(json!({ "input": character.name })), &character.reading]));
         if let Some(rigging) = &self.character.rigging {
             let name = format!("{}.markers.toml", script.assets[&character.name].1.stem());
             let markers = rigging.markers_file()?.map(|text| script.need(&name, text.into_bytes()));
-            first.extend(options(json!({ "markers": markers, "only": rigging.only }), &[]));
+            first.extend(object(json!({ "markers": markers, "only": rigging.only })));
             command = "rig";
         }
         if self.motions.is_empty() {
-            return Ok(vec![script.run(command, &options(json!(first), &[&writing]))?]);
+            return Ok(vec![script.run(command, &merged([&first, &writing]))?]);
         } else if self.character.rigging.is_some() {
             character = Input { name: script.prepare(command, first, self.stem())?, reading: Options::new() };
         }
@@ -179,9 +180,10 @@ impl Export {
         let (is_split, mut results) = (self.options.get("split_clips") == Some(&json!(true)), Vec::new());
         while let Some(group) = groups.next() {
             let inputs = json!({ "input": Vec::from_iter(group.iter().map(|motion| &motion.name)) });
-            let step = options(inputs, &[&group[0].reading, &character.as_character(), &self.motion_options]);
+            let step =
+                merged([&object(inputs), &group[0].reading, &character.as_character(), &self.motion_options]);
             if is_split || groups.peek().is_none() {
-                results.push(script.run("retarget", &options(json!(step), &[&writing]))?);
+                results.push(script.run("retarget", &merged([&step, &writing]))?);
             } else {
                 character.name = script.prepare("retarget", step, self.stem())?;
                 // A GLB is in metres with +Y up, and has the same nodes.
