@@ -54,6 +54,8 @@ mod space;
 mod staging;
 mod standard;
 mod standards;
+#[cfg(feature = "studio")]
+mod studio;
 mod upload;
 mod validate;
 mod vrm;

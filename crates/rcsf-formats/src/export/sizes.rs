@@ -1,7 +1,7 @@
 //! Refuses numbers that single precision holds, but that no reader of a format with units or text takes.
 
 use glam::DAffine3;
-use rcsf_scene::{Asset, Budget, Error, Result};
+use rcsf_scene::{Asset, Budget, Error, Mesh, Result};
 
 /// In any unit: a thousand kilometres in millimetres. Products of a few such numbers stay finite.
 const LARGEST: f32 = 1e9;
@@ -20,6 +20,11 @@ pub(crate) fn check_sizes(asset: &Asset, budget: &Budget) -> Result<()> {
     }
     if let Some(skin) = asset.skins.iter().position(|skin| !skin.inverse_binds.iter().all(matrix_fits)) {
         return refuse(format!("skin {skin}"));
+    }
+    let mesh_fits =
+        |mesh: &Mesh| mesh.distinct_vertices().all(|list| fits(bytemuck::cast_slice(&list.positions)));
+    if let Some(mesh) = asset.meshes.iter().position(|mesh| !mesh_fits(mesh)) {
+        return refuse(format!("mesh {mesh}"));
     }
     match asset.clips.iter().find(|clip| !clip.tracks.iter().all(|track| fits(&track.values))) {
         Some(clip) => refuse(format!("clip {:?}", clip.name)),

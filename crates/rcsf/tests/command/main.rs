@@ -18,6 +18,7 @@ mod motion_flags;
 mod requests;
 mod rig;
 mod standards;
+mod studio;
 mod terminal;
 mod validate;
 mod vrm;

@@ -45,3 +45,10 @@ fn a_joint_that_is_light_years_away_is_refused_where_it_could_not_be_read_again(
         assert_refused(written(&model.load(), extension), ErrorKind::Corrupt, &["LeftIndexDistal"]);
     }
 }
+
+#[test]
+fn a_vertex_that_is_light_years_away_is_refused_too() {
+    let mut model = character();
+    std::sync::Arc::make_mut(&mut model.scene.meshes[0].primitives[0].vertices).positions[0].x = 1e20;
+    assert_refused(written(&model.load(), "asf"), ErrorKind::Corrupt, &["mesh 0"]);
+}
