@@ -90,7 +90,8 @@ fn only_fingers_move_unless_the_wrists_are_to_be_reached() {
 #[test]
 fn an_arm_brings_the_wrist_to_the_tracked_one_or_as_near_as_it_can() {
     let model = character();
-    let mut live = onto(&model, |options| options.reach_wrists = true);
+    let mut live =
+        prepared(&Asset::hands(&[Side::Right]), &model.load(), |options| options.reach_wrists = true);
     let at = |z: f64| edited(&gesture(Side::Right), |bones| bones[WRIST].position.z = z);
     // A tracker's user faces -Z, and the toy +Z.
     let pose = live.push_hands(0.0, [&at(-0.35)]).unwrap();
