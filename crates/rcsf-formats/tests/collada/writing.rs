@@ -101,7 +101,7 @@ fn a_texture_goes_beside_the_file_with_its_tint() {
     (material.base_color, material.roughness, material.metallic) = ([1.0, 0.5, 0.0, 0.5], 0.5, 1.0);
     material.double_sided = false;
     let (text, back, report) = rewritten(&asset, WriteSpace::default());
-    assert!(text.contains("my%20hero.a.png") && report.has("collada-not-carried"));
+    assert!(text.contains("my%20hero.tinted_0_a.png") && report.has("collada-not-carried"));
     let material = &back.asset.materials[0];
     assert_eq!((&*material.name, material.base_color[3], material.roughness), ("Skin", 0.5, 0.5));
     assert!(material.alpha_mode == AlphaMode::Blend && !material.double_sided);

@@ -138,7 +138,8 @@ fn any_skeleton_comes_back_with_its_rate() {
 fn the_rate_is_found_whatever_ends_the_lines() {
     for end in ["\r", "\r\n", "\n\n"] {
         let motion = format!("# rcsf\n# frames per second: 25\n{AMC}").replace('\n', end);
-        assert_eq!(take(ASF, &motion).unwrap().0.clips[0].duration(), 1.0 / 25.0, "{end:?}");
+        let (asset, _) = try_read(&pair(ASF, &motion), named("07_01.amc"), &Budget::default()).unwrap();
+        assert_eq!(asset.clips[0].duration(), 1.0 / 25.0, "{end:?}");
     }
 }
 

@@ -37,7 +37,14 @@ fn convert_format(bencher: Bencher, name: &str) {
 
 #[divan::bench(sample_count = 10)]
 fn rig(bencher: Bencher) {
-    let bytes = glb(&Asset::mannequin());
+    let (mut bare, mut report) = (rcsf_rig::mannequin(), rcsf::Report::default());
+    bare.skins.clear();
+    bare.nodes.iter_mut().for_each(|node| node.skin = None);
+    for primitive in bare.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+        std::sync::Arc::make_mut(&mut primitive.vertices).influences.clear();
+    }
+    let bytes =
+        rcsf::Format::write(&bare, "body.glb", &Budget::default(), &mut report).unwrap().remove(0).bytes;
     bencher.bench(|| {
         glb(&rcsf::rig(&load("body.glb", &bytes), &Default::default(), &Budget::default()).unwrap())
     });
