@@ -4,7 +4,7 @@
 // - A null pointer is an error, unless its call says what it means. So is a buffer with too little room.
 //   Any other pointer must be valid and aligned. Counts and capacities are in items. Text is UTF-8.
 // - Arguments are only borrowed for the call. An object that a call puts in `*out` is the caller's, to be
-//   freed once with its own rcsf_*_free. On failure `*out` is null.
+//   freed once with its own rcsf_*_free. On failure it is null, and other results are not written.
 // - Any thread may use any object. Several may use one at a time only through its const pointer.
 
 #ifndef RCSF_H

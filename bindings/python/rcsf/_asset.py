@@ -49,9 +49,13 @@ class Asset(Loaded):
             "parents", [-1 if up is None else up for up in self._native.node_parents()], "i8"
         )
 
-    @cached_property
+    @property
     def joints(self) -> dict[str, int]:
         """The index of the node for each RCSF joint that it has, such as `LeftHand`. Empty with no humanoid."""
+        return dict(self._joints)
+
+    @cached_property
+    def _joints(self) -> dict[str, int]:
         found = json.loads(run("inspect", self, {})[0])["joints"]
         return {joint: match["index"] for joint, match in found.items()}
 

@@ -101,7 +101,9 @@ impl Retargeter {
                 ErrorKind::InvalidOption,
                 "the source is not SteamVR's skeleton, or the time is not finite",
             );
-            return Err(error.with_remedy("Prepare it with `Asset::hands` for its source"));
+            return Err(error.with_remedy(
+                "Prepare it with a tracker for its source: `Asset::hands`, or `rcsf_asset_hands` in C",
+            ));
         }
         let mut is_lost = self.roots[0].map(|root| root.is_some());
         for hand in hands {
@@ -157,7 +159,7 @@ impl Retargeter {
         if !time.is_finite() || !pose.iter().zip(&self.read).all(sound) {
             let error = Error::new(
                 ErrorKind::InvalidOption,
-                "the pose holds a number that is not finite, or a rotation that is not of unit length",
+                "the time or the pose holds a number that is not finite, or a rotation that is not of unit length",
             );
             return Err(error.with_remedy("Skip the poses in which tracking is lost"));
         }

@@ -1,8 +1,8 @@
 /** How clips are fitted to the character. */
 
 import type { Options } from "../server/types";
-import { clip, motionOptions, tab } from "../state/project";
-import { body, bodyPlaying } from "../state/shown";
+import { clip, motionOptions, tab, trims } from "../state/project";
+import { body, bodyPlaying, clipFile } from "../state/shown";
 import { Button, Choices, NumberInput, Row, Section, Switch, type Choice } from "../ui/controls";
 import { Findings } from "../ui/Findings";
 
@@ -32,15 +32,15 @@ function set(change: Options): void {
   motionOptions.value = Object.fromEntries(all.filter(([, value]) => value));
 }
 
-function Trim() {
-  const ends = String(motionOptions.value.range ?? "..").split("..");
+function Trim({ file }: { file: number }) {
+  const ends = (trims.value[file] ?? "..").split("..");
   const field = (end: number, label: string, hint: string) => (
     <NumberInput
       {...{ label, hint, min: 0, step: 0.1 }}
       value={ends[end] ? Number(ends[end]) : undefined}
       onChange={(seconds) => {
         const range = ends.with(end, String(seconds ?? "")).join("..");
-        set({ range: range !== ".." && range });
+        trims.value = { ...trims.value, [file]: range === ".." ? undefined : range };
       }}
     />
   );
@@ -94,13 +94,13 @@ function Settings() {
           )}
         </Row>
       </Section>
-      <Trim />
     </>
   );
 }
 
 export function MotionPanel() {
   const playing = clip.value;
+  const isOfHands = [body, clipFile].some((shown) => shown.last.value?.description.hands.length);
   const findings =
     bodyPlaying.last.value?.motion.take.findings ?? body.last.value?.description.findings ?? [];
   return (
@@ -112,7 +112,9 @@ export function MotionPanel() {
             the character's file it stays as it is.
           </p>
         )}
-        {playing ? <Settings /> : <p class="empty">Add or choose a clip to see it on this character.</p>}
+        {!playing && <p class="empty">Add or choose a clip to see it on this character.</p>}
+        {playing && (!isOfHands || Object.keys(motionOptions.value).length > 0) && <Settings />}
+        {playing && <Trim key={playing.item.subject.file} file={playing.item.subject.file} />}
         {findings.length > 0 && (
           <Section title="Notes">
             <Findings findings={findings} />

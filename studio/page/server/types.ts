@@ -98,6 +98,8 @@ export interface Description {
   clips: { name: string; seconds: number; frames: number }[];
   space: { unit: number; up: string };
   humanoid: boolean;
+  /** The sides of a rig that is only hands. */
+  hands: string[];
   refusal: string | null;
   joints: Record<string, JointMatch>;
   findings: Finding[];
@@ -156,7 +158,14 @@ export interface Jobs {
   "save-map": [{ subject: Subject }, { name: string }];
   "read-map": [{ text: string }, Subject["joints"]];
   export: [
-    { character: Subject; motions: Subject[]; name: string; options: Options; motion_options: Options },
+    {
+      character: Subject;
+      motions: Subject[];
+      ranges: (string | null)[];
+      name: string;
+      options: Options;
+      motion_options: Options;
+    },
     Exported,
   ];
 }

@@ -68,6 +68,7 @@ function ask(): Jobs["export"][0] | null | typeof WAIT {
   return {
     character,
     motions: files.map((item) => item.subject),
+    ranges: files.map((item) => project.trims.value[item.subject.file] ?? null),
     name: `${name}.${extension}`,
     options: given({ ...options, split_clips }),
     motion_options: given({ ...project.motionOptions.value, clip: picksOne ? `#${playing.index}` : "" }),

@@ -91,10 +91,12 @@ async function admit(uploads: Upload[], intent: Intent, task: Task): Promise<voi
 /** Textures that come late belong to the character. */
 function attach(sideFiles: Upload[]): void {
   const [first, subject] = [sideFiles[0], character.value?.subject];
-  if (subject) {
+  // A model cannot be open without these, so they are of one that was refused.
+  const isNeededFirst = sideFiles.every(({ name }) => /\.(bin|asf)$/i.test(name));
+  if (subject && !isNeededFirst) {
     amend(subject.file, { side_files: [...sideFiles.map(({ id }) => id), ...subject.side_files] });
   } else if (first) {
-    notify(refused(first.name, "it is no character or clip", "Drop it together with the model that uses it"));
+    notify(refused(first.name, "it is no character or clip", "Drop it and the file that uses it together"));
   }
 }
 

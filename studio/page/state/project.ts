@@ -48,6 +48,8 @@ export const motions = remembered<Item[]>("motions", []);
 export const chosen = remembered<{ file: number; index: number } | null>("chosen", null);
 export const marking = remembered("marking", UNMARKED);
 export const motionOptions = remembered<Options>("motion", {});
+/** For each file of clips that is trimmed, the seconds to keep as `--range` takes them. */
+export const trims = remembered<Record<number, string | undefined>>("trims", {});
 
 export const tab = remembered<Tab>("tab", "motion");
 /** The id of the chosen kind of download. */
@@ -100,8 +102,16 @@ function rearrange(change: () => void): void {
   for (const id of before) if (!after.has(id)) forget(id);
 }
 
+/** Whether the character can give way: it holds none of the user's work, or they agree to lose that. */
+function mayReplace(old: Item | null, next: Item): boolean {
+  const { points, isRigged } = marking.value;
+  const hasWork = !!old && (!!points || isRigged || Object.keys(old.subject.joints).length > 0);
+  return !hasWork || confirm(`Use ${next.name} as the character? Your work on ${old.name} will be lost.`);
+}
+
 /** With `keepsClips`, the last character stays as a file of clips, if it has any. */
 export function setCharacter(item: Item, keepsClips: boolean): void {
+  if (!mayReplace(character.value, item)) return;
   rearrange(() => {
     const old = character.value;
     const others = motions.value.filter((other) => other.subject.file !== item.subject.file);

@@ -3,11 +3,11 @@
 import { computed } from "@preact/signals";
 
 import { run, type Task } from "../server/client";
-import type { Description, Jobs, Subject } from "../server/types";
+import type { Description, Jobs, Options, Subject } from "../server/types";
 import { Figure } from "../view/figure";
 import { Motion } from "../view/motion";
 import { deliveryById } from "../words/destinations";
-import { character, clip, delivery, marking, motionOptions, tab } from "./project";
+import { character, clip, delivery, marking, motionOptions, tab, trims } from "./project";
 import { resource, WAIT, type Resource } from "./resource";
 
 /** A figure, with what is known of it. */
@@ -57,12 +57,16 @@ function performance(
     const [look, source] = [shown.current.value, (playing.isOwn ? body : clipFile).current.value];
     if (!look || !source) return WAIT;
     const own = { subject: source.subject, clip: playing.index };
-    const isAsItIs = playing.isOwn && Object.keys(motionOptions.value).length === 0;
+    const range = trims.value[playing.item.subject.file];
+    const all: Options = { ...motionOptions.value, ...(range && { range }) };
+    // Within the character's own file its clips stay as they are, and the view of a download shows that.
+    const isKept = tab.value === "export" && deliveryById(delivery.value)?.holds === "character";
+    const isAsItIs = playing.isOwn && (isKept || Object.keys(all).length === 0);
     if (isAsItIs && !look.subject.worn) return { ...own, options: {} };
-    if (!onto) return { ...own, options: { range: motionOptions.value.range } };
+    if (!onto) return { ...own, options: { range } };
     // A root joint changes nothing that can be seen, and the figure has none.
-    const { root_motion, ...others } = motionOptions.value;
-    const options = root_motion === "extract" ? others : motionOptions.value;
+    const { root_motion, ...others } = all;
+    const options = root_motion === "extract" ? others : all;
     return { ...own, onto: look.subject, options };
   };
   const play = async (question: Jobs["play"][0], task: Task) => {

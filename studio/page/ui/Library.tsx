@@ -14,13 +14,18 @@ function Character({ item }: { item: project.Item }) {
   const look = body.last.value ?? mesh.last.value;
   const known = look?.subject.file === item.subject.file ? look.description : null;
   const rig = known?.is_bare ? "Unrigged" : counted(known?.contents.joints ?? 0, "joint");
-  const missing = known?.findings.filter(({ code }) => code === "texture-missing").length;
+  const size = known?.hands.length
+    ? counted(known.hands.length, "hand")
+    : `${known?.stance.height.toFixed(2)} m`;
+  const missing = known?.findings.filter(({ code }) =>
+    ["texture-missing", "mtl-missing"].includes(code),
+  ).length;
   return (
     <div class="character">
       <Icon name="body" />
       <div>
         <strong title={item.name}>{item.name}</strong>
-        <small>{known ? `${known.stance.height.toFixed(2)} m · ${rig}` : "…"}</small>
+        <small>{known ? `${size} · ${rig}` : "…"}</small>
         <small>{known ? counted(known.contents.triangles, "triangle") : "…"}</small>
       </div>
       {!!missing && (

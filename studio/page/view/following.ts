@@ -1,6 +1,6 @@
 /** The point that the camera follows through a motion: under the hips, without their sway. */
 
-import { Vector3 } from "three";
+import { Box3, Vector3 } from "three";
 
 import type { Description } from "../server/types";
 import type { Figure } from "./figure";
@@ -15,12 +15,19 @@ const HIGHEST_HIPS = 0.7;
 
 const paths = new WeakMap<Motion, Vector3[]>();
 
-function pathOf(figure: Figure, { joints, nodes, stance }: Description, motion: Motion): Vector3[] {
-  const lead = joints.Hips ?? joints.LeftHand ?? joints.RightHand;
-  const hips = lead?.index ?? nodes.findIndex((node) => node.is_joint);
+function pathOf(figure: Figure, { hands, joints, nodes, stance }: Description, motion: Motion): Vector3[] {
+  const hips = joints.Hips?.index ?? nodes.findIndex((node) => node.is_joint);
+  const ofHands = hands.length > 0 ? Object.values(joints).flatMap((joint) => joint?.index ?? []) : [];
   const steps = Math.min(Math.ceil(motion.take.seconds / SPACING) || 1, MOST_SAMPLES);
   const places = Array.from({ length: steps + 1 }, (_, step) => {
     figure.pose(stance, motion, (motion.take.seconds * step) / steps);
+    if (ofHands.length > 0) {
+      // Hands have nothing to do with the floor, and are kept in the middle of the view.
+      const middle = new Box3()
+        .setFromPoints(ofHands.map((node) => figure.place(node)))
+        .getCenter(new Vector3());
+      return middle.setY(middle.y - stance.height / 2);
+    }
     const place = figure.place(hips);
     return place.setY(Math.max(0, place.y - HIGHEST_HIPS * stance.height));
   });

@@ -57,6 +57,7 @@ const HEADLINES: Record<string, [headline: string, advice?: string] | undefined>
 const REMEDIES: [RegExp, string][] = [
   [/--limit (\S+)=N/, "If it is meant to be this large, start the studio again with --limit $1=N."],
   [/--root-motion/, "Under Motion, set Travel to In place, or trim the clip."],
+  [/range in seconds/, "Under Motion, trim it to seconds that it has."],
   [/--range/, "Trim the clip under Motion."],
   [/--skeleton/, "Drop the .amc together with its .asf."],
   [/--(split-clips|clip)\b/, "Choose one clip, or another format."],

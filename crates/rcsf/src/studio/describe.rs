@@ -10,6 +10,8 @@ use crate::{Asset, JointMap};
 
 /// With no mesh, the crown is taken to be this many times as high as the head's joint.
 const CROWN: f64 = 1.13;
+/// By their number: hands that rest together lie any way round in a clip, and two of them far apart.
+const ROOM_FOR_HANDS: [f64; 3] = [1.0, 1.5, 4.5];
 /// Metres. What has no size is framed as if it had this.
 const LEAST_HEIGHT: f64 = 1e-3;
 
@@ -34,7 +36,7 @@ pub fn describe(asset: &Asset, budget: &Budget) -> Result<Value> {
             "name": name,
             "is_joint": is_joint(node),
             "parent": tree.lineage(node).skip(1).find(|&above| is_joint(above)).map(|above| above.0),
-            "in_body": body.is_some_and(|body| !body.is_whole() || tree.contains(body.hips(), node)),
+            "in_body": body.is_some_and(|body| if body.is_whole() { tree.contains(body.hips(), node) } else { body.role(node).is_some() }),
             "has_mesh": scene.nodes[node].mesh.is_some(),
         })
     };
@@ -52,7 +54,7 @@ pub fn describe(asset: &Asset, budget: &Budget) -> Result<Value> {
         let world = hierarchy.world(&scene.rest_pose().locals);
         points.extend(scene.node_ids().filter(|&node| is_joint(node)).map(|node| world[node].translation));
     }
-    json["stance"] = rest_stance(&points, body.filter(|body| body.is_whole()), has_surface);
+    json["stance"] = rest_stance(&points, body, has_surface);
     Ok(json)
 }
 
@@ -63,12 +65,16 @@ pub fn stance(turn: DQuat, base: DVec3, height: f64) -> Value {
 
 fn rest_stance(points: &[DVec3], body: Option<&Humanoid>, has_surface: bool) -> Value {
     // Only the heading is undone, so that a body that lies on its back is seen to.
+    let hands = body.filter(|body| !body.is_whole()).map(|body| body.hands().len());
+    let body = body.filter(|body| body.is_whole());
     let left = body.map_or(DVec3::X, |body| body.stage().rotation * DVec3::X);
     let turn = DQuat::from_rotation_y(left.z.atan2(left.x));
     let turned = || points.iter().map(|point| turn * point);
     let [least, most] = [DVec3::min, DVec3::max].map(|pick| turned().reduce(pick).unwrap_or_default());
     let (middle, size) = (least.midpoint(most).with_y(least.y), most - least);
-    let Some(body) = body else { return stance(turn, middle, size.max_element()) };
+    let Some(body) = body else {
+        return stance(turn, middle, size.max_element() * ROOM_FOR_HANDS[hands.unwrap_or(0)]);
+    };
 
     let head = body.node(rcsf_skeleton::Part::Head).map_or(0.0, |head| body.t_pose()[head].position.y);
     let height = if has_surface { size.y.max(head) } else { CROWN * head };

@@ -19,6 +19,9 @@ use crate::{Asset, OutputFile, Request, Response};
 pub struct Export {
     character: Subject,
     motions: Vec<Subject>,
+    /// For each of them, its `range`.
+    #[serde(default)]
+    ranges: Vec<Value>,
     /// The main file's, with its extension.
     name: String,
     /// For the command that writes the result.
@@ -55,7 +58,7 @@ fn merged<const N: usize>(all: [&Options; N]) -> Options {
 #[derive(Clone, PartialEq)]
 struct Input {
     name: String,
-    /// Its `map`, `unit` and `up`.
+    /// Its `map`, `unit` and `up`, and a motion's `range`.
     reading: Options,
 }
 
@@ -175,7 +178,11 @@ impl Export {
         }
 
         // One command reads all its motions alike, so those with other corrections take another.
-        let motions = self.motions.iter().map(|motion| script.input(motion)).collect::<Result<Vec<_>>>()?;
+        let mut motions =
+            self.motions.iter().map(|motion| script.input(motion)).collect::<Result<Vec<_>>>()?;
+        for (motion, range) in motions.iter_mut().zip(&self.ranges) {
+            motion.reading.insert("range".into(), range.clone());
+        }
         let mut groups = motions.chunk_by(|a, b| a.reading == b.reading).peekable();
         let (is_split, mut results) = (self.options.get("split_clips") == Some(&json!(true)), Vec::new());
         while let Some(group) = groups.next() {
