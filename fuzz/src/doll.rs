@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rcsf::glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3};
 use rcsf::{Asset, Budget, LoadOptions};
 use serde_json::{Value, json};
 

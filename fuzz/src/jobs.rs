@@ -88,7 +88,7 @@ fn read(case: &Case, budget: &Budget) -> Result<Asset> {
     let mut options = LoadOptions::default();
     match case.kind.0 {
         "map" => {
-            options.map = rcsf::parse_map(&text())?;
+            options.map = rcsf::JointMap::parse(&text())?;
             DOLL.clone().corrected(&options, budget)
         }
         "standard" => convert(&DOLL, Some(Standard::parse(&text())?), budget),

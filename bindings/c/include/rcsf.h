@@ -207,7 +207,7 @@ void rcsf_asset_free(struct RcsfAsset *asset);
 
 // Makes SteamVR's skeleton, which stands for a tracker at either end of a retargeter. `sides` is one side, or both
 // joined with `|`. It has 31 nodes for each, the left first. The caller owns `*out`.
-enum RcsfStatus rcsf_asset_hands(uint32_t sides,
+enum RcsfStatus rcsf_asset_tracker(uint32_t sides,
                                  struct RcsfAsset **out);
 
 // Writes a hand of `count` joints into the caller's buffer in another layout. It refuses one whose tracking is lost.
@@ -247,7 +247,7 @@ enum RcsfStatus rcsf_retargeter_flush(struct RcsfRetargeter *retargeter,
                                       size_t capacity,
                                       size_t *written);
 
-// Takes tracked hands of `count` joints each, where the source is from rcsf_asset_hands, and writes the target's pose
+// Takes tracked hands of `count` joints each, where the source is from rcsf_asset_tracker, and writes the target's pose
 // into the caller's buffer. A hand that is null, or has a zero quaternion or a NaN, is lost and holds its last pose.
 enum RcsfStatus rcsf_retargeter_push_hands(struct RcsfRetargeter *retargeter,
                                            double time,
@@ -264,7 +264,7 @@ enum RcsfStatus rcsf_retargeter_hold(struct RcsfRetargeter *retargeter,
                                      const struct RcsfTransform *pose,
                                      size_t count);
 
-// Writes one hand of the last pose into the caller's buffer, where the target is from rcsf_asset_hands.
+// Writes one hand of the last pose into the caller's buffer, where the target is from rcsf_asset_tracker.
 enum RcsfStatus rcsf_retargeter_hand(const struct RcsfRetargeter *retargeter,
                                      RcsfSide side,
                                      RcsfHandLayout layout,

@@ -1,7 +1,7 @@
 //! Tracked hands in the caller's space.
 
 use rcsf::hands::{JointPose, Layout, TrackedHand};
-use rcsf::{Asset, Side, Space};
+use rcsf::{Asset, Side, Space, Transform};
 
 use crate::asset::RcsfAsset;
 use crate::pointers::{create, fill, list, room};
@@ -85,7 +85,9 @@ pub unsafe fn write_hand(
     let layout = constant(&LAYOUTS, layout, "layout")?;
     let joints = &mut [JointPose::IDENTITY; Layout::MOST_JOINTS][..layout.joint_count()];
     layout.write(hand, joints)?;
-    let theirs = joints.iter().map(|&joint| RcsfTransform::export(&joint.into(), space));
+    let theirs = joints.iter().map(|&JointPose { position, rotation }| {
+        RcsfTransform::export(&Transform { translation: position, rotation, ..Transform::IDENTITY }, space)
+    });
     let out = unsafe { room(out, capacity, joints.len()) }?;
     fill(out, theirs.map(|joint| RcsfJoint { position: joint.translation, rotation: joint.rotation }));
     Ok(())
@@ -94,10 +96,10 @@ pub unsafe fn write_hand(
 /// Makes SteamVR's skeleton, which stands for a tracker at either end of a retargeter. `sides` is one side, or both
 /// joined with `|`. It has 31 nodes for each, the left first. The caller owns `*out`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rcsf_asset_hands(sides: u32, out: *mut *mut RcsfAsset) -> RcsfStatus {
+pub unsafe extern "C" fn rcsf_asset_tracker(sides: u32, out: *mut *mut RcsfAsset) -> RcsfStatus {
     let make = || match sides == RCSF_SIDE_LEFT | RCSF_SIDE_RIGHT {
-        true => Ok(RcsfAsset::new(Asset::hands(&Side::BOTH))),
-        false => Ok(RcsfAsset::new(Asset::hands(&[side_of(sides)?]))),
+        true => Ok(RcsfAsset::new(Asset::tracker(&Side::BOTH))),
+        false => Ok(RcsfAsset::new(Asset::tracker(&[side_of(sides)?]))),
     };
     unsafe { create(out, make) }
 }

@@ -116,7 +116,7 @@ pub unsafe extern "C" fn rcsf_retargeter_flush(
     })
 }
 
-/// Takes tracked hands of `count` joints each, where the source is from rcsf_asset_hands, and writes the target's pose
+/// Takes tracked hands of `count` joints each, where the source is from rcsf_asset_tracker, and writes the target's pose
 /// into the caller's buffer. A hand that is null, or has a zero quaternion or a NaN, is lost and holds its last pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rcsf_retargeter_push_hands(
@@ -156,7 +156,7 @@ pub unsafe extern "C" fn rcsf_retargeter_hold(
     })
 }
 
-/// Writes one hand of the last pose into the caller's buffer, where the target is from rcsf_asset_hands.
+/// Writes one hand of the last pose into the caller's buffer, where the target is from rcsf_asset_tracker.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rcsf_retargeter_hand(
     retargeter: *const RcsfRetargeter,

@@ -1,6 +1,5 @@
 //! Transforms in the caller's axes, handedness and unit.
 
-use rcsf::glam::{Quat, Vec3};
 use rcsf::{Axis, Handedness, Space, Transform};
 
 use crate::status::{Failure, Outcome};
@@ -57,14 +56,18 @@ pub struct RcsfTransform {
 
 impl RcsfTransform {
     pub fn import(&self, space: &Space) -> Transform {
-        let [translation, scale] = [self.translation, self.scale].map(|parts| Vec3::from(parts).as_dvec3());
-        space.import(&Transform { translation, rotation: Quat::from_array(self.rotation).as_dquat(), scale })
+        let [translation, scale] = [self.translation, self.scale].map(|parts| parts.map(f64::from));
+        space.import(&Transform { translation, rotation: self.rotation.map(f64::from), scale })
     }
 
     pub fn export(transform: &Transform, space: &Space) -> Self {
         let Transform { translation, rotation, scale } = space.export(transform);
-        let [translation, scale] = [translation, scale].map(|vector| vector.as_vec3().to_array());
-        Self { translation, rotation: rotation.as_quat().to_array(), scale }
+        let single = |part: f64| part as f32;
+        Self {
+            translation: translation.map(single),
+            rotation: rotation.map(single),
+            scale: scale.map(single),
+        }
     }
 }
 

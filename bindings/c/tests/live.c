@@ -99,7 +99,7 @@ static void other_misuse_is_refused(void) {
   FAILS(CORRUPT, rcsf_asset_from_skeleton(ring, pose, 2, NULL, &asset));
   FAILS(NULL_POINTER, rcsf_asset_from_skeleton(ring, NULL, 2, NULL, &asset));
   FAILS(NULL_POINTER, rcsf_asset_with_root(NULL, &asset));
-  FAILS(INVALID_OPTION, rcsf_asset_hands(0, &asset));
+  FAILS(INVALID_OPTION, rcsf_asset_tracker(0, &asset));
   FAILS(NULL_POINTER, rcsf_retargeter_new(actor, NULL, NULL, NULL, NULL, &live));
   FAILS(INVALID_OPTION, rcsf_retargeter_new(actor, NULL, avatar, NULL, "{\"fps\": 30}", &live));
   FAILS(INVALID_OPTION, rcsf_retargeter_new(avatar, NULL, actor, NULL, "{\"root_motion\": \"extract\"}", &live));
@@ -116,7 +116,7 @@ static void a_finger_bent_on_a_body_comes_back_through_a_tracker(void) {
   RcsfRetargeter *there, *back;
   const char *report;
   size_t written, knuckle = avatar_node("LeftIndexIntermediate");
-  OK(rcsf_asset_hands(RCSF_SIDE_LEFT | RCSF_SIDE_RIGHT, &tracker));
+  OK(rcsf_asset_tracker(RCSF_SIDE_LEFT | RCSF_SIDE_RIGHT, &tracker));
   OK(rcsf_retargeter_new(avatar, NULL, tracker, &UNITY_XR, NULL, &there));
   OK(rcsf_retargeter_new(tracker, &UNITY_XR, avatar, NULL, NULL, &back));
   OK(rcsf_asset_rest_pose(avatar, NULL, rest, ROOM));

@@ -66,6 +66,7 @@ class Asset(Loaded):
 
     @property
     def clip_names(self) -> list[str]:
+        """The names of its clips, in order."""
         return self._native.clip_names()
 
     @property

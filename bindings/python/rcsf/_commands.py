@@ -68,9 +68,9 @@ def validate(source: Source, **options: Unpack[keywords.Validate]) -> Validation
     return Validation(json.loads(run("validate", source, options)[0]))
 
 
-def compare(a: Source, b: Source, **options: Unpack[keywords.Compare]) -> Report:
-    """What `b` keeps of the joints and the motion of `a`."""
-    return Report(json.loads(run("compare", [a, b], options)[0]))
+def compare(source: Source, result: Source, **options: Unpack[keywords.Compare]) -> Report:
+    """What `result` keeps of the joints and the motion of `source`."""
+    return Report(json.loads(run("compare", [source, result], options)[0]))
 
 
 def standards(a: Source | None = None, b: Source | None = None) -> Report:

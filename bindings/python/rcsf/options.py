@@ -38,12 +38,9 @@ class Corrections(Budget, total=False):
     up: str | None
 
 
-class _Reading(Corrections, total=False):
+class Load(Corrections, total=False):
     in_fps: float | None
     body_model: File | None
-
-
-class Load(_Reading, total=False):
     skeleton: File | None
 
 
@@ -137,20 +134,19 @@ class Validate(Load, total=False):
 
 class Compare(Load, total=False):
     clip: Names
-    b_clip: Names
+    result_clip: Names
     start: float | None
     mirror: bool
     in_place: bool
-    b_map: File | None
-    b_unit: Unit
-    b_up: str | None
+    result_map: File | None
+    result_unit: Unit
+    result_up: str | None
 
 
-class Preview(_Reading, total=False):
+class Preview(Load, total=False):
     output: Path | None
     force: bool
     format: Literal["png", "gif"] | None
-    asf: File | None
     clip: str | None
     rest: bool
     size: int | None
@@ -159,7 +155,7 @@ class Preview(_Reading, total=False):
     fps: float | None
     yaw: float | None
     pitch: float | None
-    skeleton: bool
+    joints: bool
     focus: str | None
     as_worn: bool | Literal["bento", "homeworldz"] | None
     animation: Source | None

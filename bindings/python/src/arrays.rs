@@ -41,8 +41,8 @@ impl Collected {
     }
 
     pub fn push(&mut self, pose: &[Transform]) {
-        self.rotations.extend(pose.iter().map(|local| local.rotation.as_quat().to_array()));
-        self.translations.extend(pose.iter().map(|local| local.translation.as_vec3().to_array()));
+        self.rotations.extend(pose.iter().map(|local| local.rotation.map(|part| part as f32)));
+        self.translations.extend(pose.iter().map(|local| local.translation.map(|part| part as f32)));
     }
 
     pub fn arrays<'py>(&self, py: Python<'py>) -> [Array<'py>; 2] {

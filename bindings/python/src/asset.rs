@@ -43,7 +43,7 @@ impl Asset {
     #[staticmethod]
     fn hands(py: Python<'_>, sides: Vec<String>) -> PyResult<Self> {
         let sides = || sides.iter().map(|name| side(name)).collect::<rcsf::Result<Vec<_>>>();
-        work(py, &None, |_| Ok(rcsf::Asset::hands(&sides()?).into()))
+        work(py, &None, |_| Ok(rcsf::Asset::tracker(&sides()?).into()))
     }
 
     fn name(&self) -> &str {

@@ -7,7 +7,6 @@ use rcsf::{Error, ErrorKind, Result, Side};
 use crate::arrays::{Array, array, items};
 use crate::work::work;
 
-type Joint = [f64; 7];
 /// Five curls, then four splays.
 type Shape = [f64; 9];
 
@@ -19,21 +18,21 @@ pub fn side(name: &str) -> Result<Side> {
 }
 
 pub fn read_hands(bytes: &[u8], side: Side, layout: Layout) -> Result<Vec<Option<TrackedHand>>> {
-    let joints = Vec::from_iter(items(bytes).into_iter().map(JointPose::from_array));
+    let joints = items(bytes);
     joints.chunks(layout.joint_count()).map(|hand| layout.read(side, hand)).collect()
 }
 
 pub fn write_hands(
     hands: impl IntoIterator<Item = Option<TrackedHand>>,
     layout: Layout,
-) -> Result<Vec<Joint>> {
+) -> Result<Vec<JointPose>> {
     let (mut all, mut joints) = (Vec::new(), vec![JointPose::IDENTITY; layout.joint_count()]);
     for hand in hands {
         match hand {
             Some(hand) => layout.write(&hand, &mut joints)?,
-            None => joints.fill(JointPose::from_array([f64::NAN; 7])),
+            None => joints.fill(JointPose { position: [f64::NAN; 3], rotation: [f64::NAN; 4] }),
         }
-        all.extend(joints.iter().map(|joint| joint.to_array()));
+        all.extend_from_slice(&joints);
     }
     Ok(all)
 }

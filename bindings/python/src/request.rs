@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use rcsf::glam::{Quat, Vec3};
 use rcsf::{Budget, LoadOptions, Positions, SaveOptions, Skeleton, Transform};
 use serde_json::json;
 
@@ -101,11 +100,13 @@ impl Request {
     ) -> PyResult<Asset> {
         let ((names, parents), (rotations, offsets)) = (skeleton, rest);
         let mut rest = Vec::from_iter(
-            items(offsets).into_iter().map(|at| Transform::from_translation(Vec3::from_array(at).into())),
+            items(offsets)
+                .into_iter()
+                .map(|at: [f32; 3]| Transform { translation: at.map(f64::from), ..Transform::IDENTITY }),
         );
         rest.iter_mut()
             .zip(items(rotations))
-            .for_each(|(rest, turn)| rest.rotation = Quat::from_array(turn).as_dquat());
+            .for_each(|(rest, turn): (_, [f32; 4])| rest.rotation = turn.map(f64::from));
         let (skeleton, poses) = (Skeleton::new(names, parents, rest), poses(frames));
         self.within(py, |options, budget| rcsf::from_skeleton(name, &skeleton, Some(&poses), options, budget))
             .map(Asset::from)
@@ -125,7 +126,7 @@ impl Output {
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<String> {
         let mut options = SaveOptions::default();
         options.force = force;
-        let paths = work(py, &None, |budget| self.0.save_within(path, &options, budget))?;
+        let paths = work(py, &None, |budget| self.0.save(path, &options, budget))?;
         let paths = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy()));
         Ok(json!({ "outputs": paths, "outcome": self.0.outcome, "findings": self.0.report.findings() })
             .to_string())

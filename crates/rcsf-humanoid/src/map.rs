@@ -9,7 +9,6 @@ use crate::Evidence;
 
 /// A user's corrections to an automatic joint map. Whatever it leaves out is still found automatically.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct JointMap {
     /// The node for a joint: its name, or `#INDEX`. `None` says that the rig has no such joint.
     pub joints: BTreeMap<Joint, Option<String>>,
@@ -19,7 +18,6 @@ pub struct JointMap {
 
 impl JointMap {
     /// Looks nodes up by their labels. An index wins over a name, a joint over a mesh of the same name, then the earlier node.
-    #[doc(hidden)]
     pub fn finder(asset: &Asset) -> impl Fn(&str) -> Result<NodeId> + '_ {
         let flags = asset.joint_flags();
         let mut nodes: Vec<NodeId> = asset.node_ids().collect();

@@ -17,6 +17,6 @@ rcsf_scene::pack_structs! {
     SlideFigures { planted_frames, source_pct_leg_per_s, result_pct_leg_per_s, added_pct_leg_per_s }
     RangeFigures { frames, frames_pct, joints }
     Offender { joint, frames, worst_excess_deg }
-    JointChanges { preserved_pct, preserved, lost, gained }
+    JointChanges { kept_pct, kept, lost, added }
     Reduction { keys_before, keys_after, error_m }
 }

@@ -147,11 +147,13 @@ impl Budget {
     }
 
     /// Refuses an amount over the limit. Call it before allocating for a declared count.
+    #[doc(hidden)]
     pub fn check(&self, limit: Limit, amount: u64) -> Result<()> {
         if amount <= self.limit(limit) { Ok(()) } else { Err(self.exceeded(limit)) }
     }
 
     /// The refusal for a limit that was passed.
+    #[doc(hidden)]
     pub fn exceeded(&self, limit: Limit) -> Error {
         let (_, name, counts, _) = LIMITS[limit as usize];
         Error::new(ErrorKind::OverBudget, format!("over the limit of {} {counts}", self.limit(limit)))

@@ -82,6 +82,7 @@ impl Error {
     }
 
     /// Short for an error of [`ErrorKind::Corrupt`].
+    #[doc(hidden)]
     pub fn corrupt(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Corrupt, cause)
     }

@@ -31,17 +31,20 @@ const AXES: [(Axis, &str, DVec3); 6] = [
 
 impl Axis {
     /// The unit vector along it.
+    #[doc(hidden)]
     pub fn vector(self) -> DVec3 {
         AXES[self as usize].2
     }
 
     /// The axis nearest to a direction.
+    #[doc(hidden)]
     pub fn nearest(direction: DVec3) -> Self {
         let axes = AXES.iter().map(|row| (row.0, row.2.dot(direction)));
         axes.fold((Self::Y, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
     }
 
     /// The turn that takes this axis to +Y. From +Z it is the usual one, which takes -Y to +Z.
+    #[doc(hidden)]
     pub fn turn_to_y(self) -> DQuat {
         match self {
             Self::NegY => DQuat::from_xyzw(0.0, 0.0, 1.0, 0.0),

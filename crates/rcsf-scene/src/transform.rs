@@ -1,9 +1,11 @@
 //! A node's placement in its parent.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DQuat, DVec3};
 
 /// Translation, rotation and scale, applied to a point in the reverse of that order.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Transform {
     /// In the parent's space.
     pub translation: DVec3,

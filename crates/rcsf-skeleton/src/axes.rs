@@ -9,6 +9,7 @@ use crate::{Extremity, Finger, Joint, Part};
 impl Joint {
     /// The joint's nominal world rotation in the T-pose. Its +Y runs along the bone, and +X is the axis
     /// that the limb's first joint mainly bends about.
+    #[doc(hidden)]
     pub fn rest_rotation(self) -> DQuat {
         use Part::*;
         let outward = self.side().map_or(0.0, |side| side.sign());

@@ -28,6 +28,7 @@ impl Side {
     }
 
     /// The sign of X on this side of a body that faces +Z.
+    #[doc(hidden)]
     pub const fn sign(self) -> f64 {
         match self {
             Self::Left => 1.0,
@@ -279,12 +280,14 @@ impl Joint {
 
     /// The joint of the same series with another number.
     #[must_use]
+    #[doc(hidden)]
     pub const fn numbered(self, number: u16) -> Self {
         Self { number, ..self }
     }
 
     /// One of this joint's twist joints, or with `None` the joint that is twisted.
     #[must_use]
+    #[doc(hidden)]
     pub const fn with_twist(self, twist: Option<u16>) -> Self {
         Self { twist, ..self }
     }
@@ -296,6 +299,7 @@ impl Joint {
     }
 
     /// Whether it is its part's first joint, and so neither an extended nor a twist joint.
+    #[doc(hidden)]
     pub const fn is_base(self) -> bool {
         self.number == 0 && self.twist.is_none()
     }

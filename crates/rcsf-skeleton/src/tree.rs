@@ -89,6 +89,7 @@ impl Joint {
 
     /// Its parent in a skeleton that has only the joints for which `present` holds: the last joint of the
     /// nearest series above it.
+    #[doc(hidden)]
     pub fn parent_among(self, present: impl Fn(Joint) -> bool) -> Option<Joint> {
         let nearest =
             std::iter::successors(self.parent(), |joint| joint.parent()).find(|&joint| present(joint))?;

@@ -86,7 +86,7 @@ impl Asset {
     }
 
     /// The same with only the clips of these names. Fails if a name matches none.
-    pub fn with_clips(&self, names: &[String]) -> Result<Self> {
+    pub fn with_only_clips(&self, names: &[String]) -> Result<Self> {
         let picked: Vec<usize> = self.clips_named(names).map(|(index, _)| index).collect();
         require_clips(names, &[self])?;
         let mut kept = self.clone();

@@ -25,7 +25,7 @@ pub struct CompareOptions {
     /// The names of the result's clips that they may be paired with. Empty means all.
     pub result_clips: Vec<String>,
     /// Seconds after the source clip's first key at which the result's starts.
-    pub start: f32,
+    pub start: f64,
     /// The result does on its left what the source does on its right.
     pub mirror: bool,
     /// The result plays in place, so neither its travel nor its foot slide is measured.
@@ -40,7 +40,7 @@ pub struct Comparison {
     pub source: String,
     /// The same for the result.
     pub result: String,
-    /// The RCSF joints that were preserved, lost and gained.
+    /// The RCSF joints that were kept, lost and added.
     pub joints: JointChanges,
     /// Each pair of clips, in the source's order.
     pub clips: Vec<ClipComparison>,
@@ -72,7 +72,7 @@ pub struct ClipComparison {
 ///
 /// let body = Asset::mannequin();
 /// let found = rcsf::compare(&body, &body, &CompareOptions::default(), &Budget::default()).unwrap();
-/// assert_eq!(found.joints.preserved_pct, 100.0);
+/// assert_eq!(found.joints.kept_pct, 100.0);
 /// assert!(found.clips.is_empty());
 /// ```
 pub fn compare(
@@ -112,7 +112,7 @@ fn compare_clips(
 ) -> Result<ClipComparison> {
     let clips = [0, 1].map(|end| &assets[end].scene.clips[pair[end]]);
     let [source_clip, result_clip] = [0, 1].map(|end| assets[end].clip_name(pair[end]));
-    let source_start = motion_start(rigs[0], clips[0]).max(clips[0].span().0 + options.start);
+    let source_start = motion_start(rigs[0], clips[0]).max(clips[0].span().0 + options.start as f32);
     let starts = [source_start, motion_start(rigs[1], clips[1])];
     let [source, result] = [0, 1].map(|end| clips[end].span().1 - starts[end]);
     if source < 0.0 {

@@ -74,7 +74,7 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
             .with_remedy("Give 1 or more"));
     }
     let is_worn = options.to.as_ref().is_some_and(|to| to.table.worn_in.is_some());
-    if is_worn && (options.bones.extension == Some(true) || options.bones.end_bones) {
+    if is_worn && (options.bones.khr_skeleton_bone == Some(true) || options.bones.end_bones) {
         return Err(Error::new(
             ErrorKind::InvalidOption,
             "an uploader takes no joints but Bento's, and no bone lengths",
@@ -150,10 +150,10 @@ fn renamed_map(map: &JointMap, before: &rcsf_scene::Asset, after: &rcsf_scene::A
     };
     let holds = |joint: &Joint| joint.is_core() && joint.part() != Part::Chest;
     let joints = map.joints.iter().filter(|(joint, _)| holds(joint));
-    let mut new_map = JointMap::default();
-    new_map.joints =
-        joints.filter_map(|(&joint, label)| Some((joint, Some(renamed(label.as_deref()?)?)))).collect();
-    new_map.pairs =
-        map.pairs.iter().filter_map(|(own, other)| Some((renamed(own)?, other.clone()))).collect();
-    new_map
+    JointMap {
+        joints: joints
+            .filter_map(|(&joint, label)| Some((joint, Some(renamed(label.as_deref()?)?))))
+            .collect(),
+        pairs: map.pairs.iter().filter_map(|(own, other)| Some((renamed(own)?, other.clone()))).collect(),
+    }
 }

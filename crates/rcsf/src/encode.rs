@@ -39,6 +39,11 @@ pub struct EncodeOptions {
 
 impl Asset {
     /// Writes it in memory, in the format that the extension of `name` gives.
+    ///
+    /// ```
+    /// let output = rcsf::Asset::mannequin().encode("body.gltf", &Default::default()).unwrap();
+    /// assert_eq!(Vec::from_iter(output.files.iter().map(|file| &file.name)), ["body.gltf", "body.bin"]);
+    /// ```
     pub fn encode(&self, name: &str, budget: &Budget) -> Result<Output> {
         self.encode_with(name, &EncodeOptions::default(), budget)
     }

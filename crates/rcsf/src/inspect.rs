@@ -53,15 +53,22 @@ pub struct Inspection {
 /// Counts of what a file holds.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub struct Contents {
+    /// Of any kind.
     pub nodes: usize,
+    /// Those of the nodes that are joints, without a BVH's end sites.
     pub joints: usize,
+    /// Each counts once, however many nodes show it.
     pub meshes: usize,
+    /// Of all meshes.
     pub vertices: usize,
+    /// Of all meshes, without points and lines.
     pub triangles: usize,
+    /// Summed over the meshes.
     pub morph_targets: usize,
+    /// Used or not.
     pub materials: usize,
+    /// Those of all textures.
     pub images: usize,
 }
 
@@ -72,7 +79,7 @@ pub struct ClipSummary {
     /// Its name, or `#INDEX`.
     pub name: String,
     /// From its first key to its last.
-    pub seconds: f32,
+    pub seconds: f64,
     /// Keys in its longest track.
     pub frames: usize,
 }
@@ -179,10 +186,14 @@ pub fn inspect(asset: &Asset, budget: &Budget) -> Result<Inspection> {
 }
 
 impl Asset {
-    fn clip_summaries(&self) -> Vec<ClipSummary> {
+    pub(crate) fn clip_summaries(&self) -> Vec<ClipSummary> {
         let clips = self.scene.clips.iter().zip(self.clip_names());
         clips
-            .map(|(clip, name)| ClipSummary { name, seconds: clip.duration(), frames: clip.frame_count() })
+            .map(|(clip, name)| ClipSummary {
+                name,
+                seconds: clip.duration().into(),
+                frames: clip.frame_count(),
+            })
             .collect()
     }
 }

@@ -21,6 +21,9 @@
 //!
 //! Every operation takes a [`Budget`] and leaves its inputs as they are. Its result carries a [`Report`] of
 //! what was assumed, changed and lost on the way to it.
+//!
+//! What is documented here keeps working in later releases. Items that are hidden from these pages, and the crates
+//! `rcsf-*`, are internal.
 
 mod animation;
 mod asset;
@@ -35,7 +38,6 @@ mod encode;
 mod folder;
 mod frames;
 mod gate;
-mod hand_layout;
 pub mod hands;
 mod inspect;
 mod live;
@@ -56,6 +58,7 @@ mod standard;
 mod standards;
 #[cfg(feature = "studio")]
 mod studio;
+mod transform;
 mod upload;
 mod validate;
 mod vrm;
@@ -72,18 +75,16 @@ pub use compare::{ClipComparison, CompareOptions, Comparison, compare};
 pub use convert::{ConvertOptions, convert};
 pub use encode::EncodeOptions;
 pub use frames::{FootContacts, FrameOptions, Frames, RootTravel};
-/// The vectors and quaternions in a [`Transform`].
-pub use glam;
 pub use inspect::{ClipSummary, Contents, Inspection, JointMatch, PoseSummary, SpaceSummary, inspect};
 pub use live::Retargeter;
 pub use load::{Companion, LoadOptions, load, load_bytes};
-pub use map_file::{load_map, parse_map};
+pub use map_file::JointMap;
 pub use poses::Poses;
 pub use positions::{Positions, from_positions};
 pub use preview::{PreviewOptions, preview};
 pub use rcsf_formats::second_life::{AnimOptions, HandPose};
 pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver};
-pub use rcsf_humanoid::{Evidence, JointMap, RestKind};
+pub use rcsf_humanoid::{Evidence, RestKind};
 pub use rcsf_motion::{
     AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,
 };
@@ -91,7 +92,7 @@ pub use rcsf_motion::{Corrections, Reduction, RootMotion, TransferOptions};
 pub use rcsf_rig::gate::Outcome;
 pub use rcsf_rig::{Conversion, Cost, KeptJoint, Lod, LostJoint, SurfaceChange, Upload};
 pub use rcsf_scene::{
-    Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result, Transform,
+    Axis, Budget, Cancel, Error, ErrorKind, Finding, FindingKind, Limit, Progress, Report, Result,
 };
 pub use rcsf_skeleton::{Joint, NotAJoint, Side};
 pub use retarget::{ClipReport, RetargetOptions, retarget};
@@ -100,9 +101,9 @@ pub use save::{Output, SaveOptions};
 pub use skeleton::{Skeleton, from_skeleton};
 pub use skeleton_bone::BoneOptions;
 pub use space::{Handedness, Space};
-pub use staging::abandon_saves;
 pub use standard::Standard;
 pub use standards::{ListedJoint, MappedJoint, Mapping, StandardSummary, Tier};
+pub use transform::Transform;
 pub use validate::{Farthest, Profile, ValidateOptions, Validation, Violation, validate};
 pub use vrm::{Permission, Springs, VrmOptions};
 pub use walk::find_inputs;

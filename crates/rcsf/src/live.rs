@@ -1,11 +1,13 @@
 //! Retargeting for poses that arrive one at a time, as from a live capture.
 
+use bytemuck::cast_slice;
 use rcsf_motion::{Pipeline, TransferOptions};
-use rcsf_scene::{Budget, Code, Error, ErrorKind, Report, Result, Transform};
+use rcsf_scene::{Budget, Code, Error, ErrorKind, Report, Result};
 use rcsf_skeleton::Side;
-use rcsf_skeleton::hand::{JointPose, Layout, TRACKING_LOST, TrackedHand};
+use rcsf_skeleton::hand::{self, JointPose, Layout, TRACKING_LOST};
 
-use crate::Asset;
+use crate::hands::TrackedHand;
+use crate::{Asset, Transform};
 
 const ROOT_ADDED: Code = Code::changed("root-added");
 
@@ -43,10 +45,10 @@ pub struct Retargeter {
     pipeline: Pipeline,
     /// For each node of the source, whether it is read.
     read: Vec<bool>,
-    /// For the source and the target, and each side: its root's node, where it is [`Asset::hands`].
+    /// For the source and the target, and each side: its root's node, where it is [`Asset::tracker`].
     roots: [[Option<usize>; 2]; 2],
     /// The source's pose that tracked hands are put into.
-    tracked: Vec<Transform>,
+    tracked: Vec<rcsf_scene::Transform>,
     /// For each side, the frames in which that hand was lost.
     lost: [u64; 2],
     report: Report,
@@ -72,7 +74,7 @@ impl Retargeter {
         let mut pipeline =
             Pipeline::new(source.rig_or_hands(budget)?, target.rig_or_hands(budget)?, options, &mut report)?;
         pipeline.restart(delay);
-        let (roots, tracked) = ([source, target].map(hand_roots), source.rest_pose());
+        let (roots, tracked) = ([source, target].map(hand_roots), source.scene.rest_pose().locals);
         Ok(Self { read: pipeline.inputs(), pipeline, roots, tracked, lost: [0; 2], report })
     }
 
@@ -89,7 +91,7 @@ impl Retargeter {
         report
     }
 
-    /// Takes the hands that are tracked at `time`, and returns the target's pose. The source must be [`Asset::hands`].
+    /// Takes the hands that are tracked at `time`, and returns the target's pose. The source must be [`Asset::tracker`].
     /// One of its hands that is not among these holds its last pose, and is counted in the report.
     pub fn push_hands<'a>(
         &mut self,
@@ -102,7 +104,7 @@ impl Retargeter {
                 "the source is not SteamVR's skeleton, or the time is not finite",
             );
             return Err(error.with_remedy(
-                "Prepare it with a tracker for its source: `Asset::hands`, or `rcsf_asset_hands` in C",
+                "Prepare it with a tracker for its source: `Asset::tracker`, or `rcsf_asset_tracker` in C",
             ));
         }
         let mut is_lost = self.roots[0].map(|root| root.is_some());
@@ -110,27 +112,27 @@ impl Retargeter {
             let Some(root) = self.roots[0][hand.side() as usize] else { continue };
             self.tracked[root..]
                 .iter_mut()
-                .zip(hand.locals())
+                .zip(hand.0.locals())
                 .for_each(|(local, &bone)| *local = bone.into());
             is_lost[hand.side() as usize] = false;
         }
         self.lost.iter_mut().zip(is_lost).for_each(|(count, is_lost)| *count += u64::from(is_lost));
         self.pipeline.push(time, &self.tracked);
-        Ok(self.pipeline.last_pose())
+        Ok(cast_slice(self.pipeline.last_pose()))
     }
 
-    /// One hand of the last pose that came out, if the target is [`Asset::hands`] and has that hand.
+    /// One hand of the last pose that came out, if the target is [`Asset::tracker`] and has that hand.
     pub fn hand(&self, side: Side) -> Option<TrackedHand> {
         let bones = &self.pipeline.last_pose()[self.roots[1][side as usize]?..];
         let bone =
             |bone: usize| JointPose { position: bones[bone].translation, rotation: bones[bone].rotation };
-        TrackedHand::from_steamvr(side, &std::array::from_fn(bone))
+        hand::TrackedHand::from_steamvr(side, &std::array::from_fn(bone)).map(TrackedHand)
     }
 
     /// Where only hands are transferred, gives the rest of the target a pose in place of its rest: that of your own
     /// animation, whose shoulders the arms then reach from. It holds until the next call.
     pub fn hold(&mut self, pose: &[Transform]) -> Result<()> {
-        let is_sound = |local: &Transform| local.is_finite() && local.rotation.is_normalized();
+        let pose = cast_slice(pose);
         if !self.pipeline.is_of_hands()
             || pose.len() != self.pipeline.last_pose().len()
             || !pose.iter().all(is_sound)
@@ -153,23 +155,25 @@ impl Retargeter {
                 Error::new(ErrorKind::InvalidOption, cause).with_remedy("Start from the source's rest pose")
             );
         }
-        let sound = |(local, &read): (&Transform, &bool)| {
-            !read || (local.is_finite() && local.rotation.is_normalized())
-        };
-        if !time.is_finite() || !pose.iter().zip(&self.read).all(sound) {
+        let pose = cast_slice(pose);
+        if !time.is_finite() || !pose.iter().zip(&self.read).all(|(local, &read)| !read || is_sound(local)) {
             let error = Error::new(
                 ErrorKind::InvalidOption,
                 "the time or the pose holds a number that is not finite, or a rotation that is not of unit length",
             );
             return Err(error.with_remedy("Skip the poses in which tracking is lost"));
         }
-        Ok(self.pipeline.push(time, pose))
+        Ok(self.pipeline.push(time, pose).map(cast_slice))
     }
 
     /// The oldest pose that the delay still holds back. At the end of a capture, call it until it gives `None`.
     pub fn flush(&mut self) -> Option<&[Transform]> {
-        self.pipeline.flush()
+        self.pipeline.flush().map(cast_slice)
     }
+}
+
+fn is_sound(local: &rcsf_scene::Transform) -> bool {
+    local.is_finite() && local.rotation.is_normalized()
 }
 
 /// For each side, the first of 31 nodes that are SteamVR's bones in their order.
@@ -198,13 +202,13 @@ impl Asset {
 
     /// Each node's local transform when no clip plays.
     pub fn rest_pose(&self) -> Vec<Transform> {
-        self.scene.rest_pose().locals
+        cast_slice(&self.scene.rest_pose().locals).to_vec()
     }
 
     /// Each node's local transform in one of its clips, `seconds` after that starts. `None` if there is no such clip.
     pub fn pose_at(&self, clip: usize, seconds: f64) -> Option<Vec<Transform>> {
         let clip = self.scene.clips.get(clip)?;
-        Some(self.scene.pose_at(clip, clip.span().0 + seconds as f32).locals)
+        Some(cast_slice(&self.scene.pose_at(clip, clip.span().0 + seconds as f32).locals).to_vec())
     }
 
     /// The same with a root joint above its skeleton, if it has none, for [`RootMotion::Extract`](crate::RootMotion::Extract).

@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rcsf_formats::{Format, ReadOptions, Resolver};
-use rcsf_humanoid::JointMap;
 use rcsf_scene::{Axis, Budget, Error, ErrorKind, Hierarchy, Report, Result, SourceSpace};
 
-use crate::Asset;
 use crate::asset::Identified;
 use crate::folder::{Folder, Listings, read_file};
 use crate::gate::is_upload;
-
-/// Metres in a unit, from a micron to a kilometre. Nothing is modelled outside that.
-pub(crate) const UNITS: std::ops::RangeInclusive<f64> = 1e-6..=1e3;
+use crate::{Asset, JointMap};
 
 /// Corrections to what a file says, or leaves unsaid.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +33,7 @@ pub struct LoadOptions {
 
 impl LoadOptions {
     fn checked_unit(&self) -> Result<Option<f64>> {
-        if let Some(unit) = self.unit.filter(|unit| !UNITS.contains(unit)) {
+        if let Some(unit) = self.unit.filter(|unit| !SourceSpace::UNITS.contains(unit)) {
             let error = Error::new(ErrorKind::InvalidOption, format!("a unit cannot be {unit} m long"));
             return Err(error.with_remedy("Give its length in metres, such as 0.01"));
         }
@@ -108,6 +104,12 @@ impl Resolver for Keeping<'_> {
 }
 
 /// Reads a file, and the side files that it names in its own folder or below. The extension gives the format.
+///
+/// ```
+/// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/walk.bvh");
+/// let walk = rcsf::load(path, &Default::default(), &Default::default()).unwrap();
+/// assert_eq!(walk.clip_names(), ["walk"]);
+/// ```
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> Result<Asset> {
     let (path, budget) = (path.as_ref(), &budget.timed());
     load_in(&Folder::of(path, &Listings::default(), budget), path, options, budget)
@@ -142,6 +144,15 @@ pub(crate) fn load_in(
 }
 
 /// Reads a file that is in memory. The extension of `name` gives the format.
+///
+/// ```
+/// use rcsf::{Budget, ErrorKind, Limit, NoSideFiles};
+///
+/// # let upload = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/walk.bvh")).unwrap();
+/// let budget = Budget::default().with_limit(Limit::Nodes, 10);
+/// let refusal = rcsf::load_bytes("upload.bvh", &upload, &NoSideFiles, &Default::default(), &budget).unwrap_err();
+/// assert_eq!(refusal.kind(), ErrorKind::OverBudget);
+/// ```
 pub fn load_bytes(
     name: &str,
     bytes: &[u8],
@@ -197,17 +208,21 @@ fn read(
 impl Asset {
     /// The same with the corrections that loading takes, for an asset that came from no file.
     pub fn corrected(mut self, options: &LoadOptions, budget: &Budget) -> Result<Self> {
-        let budget = &budget.timed();
+        let (budget, unit) = (&budget.timed(), self.scene.space.unit.unwrap_or(1.0));
         self.scene.settle_space(&Hierarchy::new(&self.scene.nodes)?, options.checked_unit()?, options.up);
         (self.declared.unit, self.declared.up) =
             (options.unit.or(self.declared.unit), options.up.or(self.declared.up));
-        (self.map, self.body) = (options.map.clone(), Default::default());
+        (self.map, self.body) = (options.map.for_search(), Default::default());
         if self.scene.space.unit.is_none() || self.scene.space.up.is_none() {
             let found = Identified::from_search(|report| {
                 rcsf_humanoid::identify_and_settle(&mut self.scene, &self.map, budget, report)
             })?;
             self.report.absorb(found.report.clone(), &self.name);
             self.body = found.into();
+        }
+        // Numbers that were finite in the file's unit may not be in metres.
+        if self.scene.space.unit.is_some_and(|settled| settled > unit) {
+            self.scene.check(budget).map_err(|error| error.with_remedy("Check its unit, which --unit corrects"))?;
         }
         Ok(self)
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use rcsf_humanoid::JointMap;
 use rcsf_scene::{Budget, Error, ErrorKind, Result};
 use rcsf_skeleton::{Joint, toml_string as quoted};
 use serde::Deserialize;
@@ -25,41 +24,62 @@ struct MapFile {
     pairs: BTreeMap<String, String>,
 }
 
-/// Reads a joint map from a TOML file.
-pub fn load_map(path: impl AsRef<Path>, budget: &Budget) -> Result<JointMap> {
-    parse_map(&crate::folder::read_text(path.as_ref(), budget)?)
-        .map_err(|error| error.in_file(path.as_ref().display()))
+/// A user's corrections to an automatic joint map. Whatever it leaves out is still found automatically.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct JointMap {
+    /// The node for a joint: its name, or `#INDEX`. `None` says that the rig has no such joint.
+    pub joints: BTreeMap<Joint, Option<String>>,
+    /// For nodes with no RCSF role, such as a tail: this rig's node, and the other rig's node that goes with it.
+    pub pairs: BTreeMap<String, String>,
 }
 
-/// Reads a joint map from TOML text.
-///
-/// ```
-/// let map = rcsf::parse_map("version = 1\n[joints]\nHead = 'skull'\nLeftToes = ''").unwrap();
-/// assert_eq!(map.joints[&"Head".parse().unwrap()].as_deref(), Some("skull"));
-/// assert_eq!(map.joints[&"LeftToes".parse().unwrap()], None);
-/// ```
-pub fn parse_map(text: &str) -> Result<JointMap> {
-    let invalid =
-        |cause: String, offset: usize| Error::new(ErrorKind::InvalidOption, cause).at_offset(text, offset);
-    let example = "See the map that `rcsf inspect` writes with --save-map";
-    let file: MapFile = toml::from_str(text).map_err(|error| {
-        invalid(error.message().trim().to_owned(), error.span().map_or(0, |span| span.start))
-            .with_remedy(example)
-    })?;
-    if let Some(version) = file.version.filter(|&version| version != VERSION) {
-        let cause = format!("it is a joint map of version {version}, and this rcsf reads version {VERSION}");
-        return Err(Error::new(ErrorKind::Unsupported, cause).with_remedy("Update rcsf"));
+impl JointMap {
+    /// Reads it from a TOML file.
+    pub fn load(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
+        Self::parse(&crate::folder::read_text(path.as_ref(), budget)?)
+            .map_err(|error| error.in_file(path.as_ref().display()))
     }
-    let mut map = JointMap::default();
-    map.pairs = file.pairs;
-    for (name, node) in file.joints {
-        let fault = |cause: String| invalid(cause, name.span().start).with_remedy(example);
-        let joint = Joint::in_any_case(name.get_ref()).map_err(|error| fault(error.to_string()))?;
-        if map.joints.insert(joint, Some(node).filter(|node| !node.is_empty())).is_some() {
-            return Err(fault(format!("{joint} is given twice")));
+
+    /// Reads it from TOML text.
+    ///
+    /// ```
+    /// let map = rcsf::JointMap::parse("version = 1\n[joints]\nHead = 'skull'\nLeftToes = ''").unwrap();
+    /// assert_eq!(map.joints[&"Head".parse().unwrap()].as_deref(), Some("skull"));
+    /// assert_eq!(map.joints[&"LeftToes".parse().unwrap()], None);
+    /// ```
+    pub fn parse(text: &str) -> Result<Self> {
+        let invalid = |cause: String, offset: usize| {
+            Error::new(ErrorKind::InvalidOption, cause).at_offset(text, offset)
+        };
+        let example = "See the map that `rcsf inspect` writes with --save-map";
+        let file: MapFile = toml::from_str(text).map_err(|error| {
+            invalid(error.message().trim().to_owned(), error.span().map_or(0, |span| span.start))
+                .with_remedy(example)
+        })?;
+        if let Some(version) = file.version.filter(|&version| version != VERSION) {
+            let cause =
+                format!("it is a joint map of version {version}, and this rcsf reads version {VERSION}");
+            return Err(Error::new(ErrorKind::Unsupported, cause).with_remedy("Update rcsf"));
         }
+        let mut map = Self { pairs: file.pairs, ..Self::default() };
+        for (name, node) in file.joints {
+            let fault = |cause: String| invalid(cause, name.span().start).with_remedy(example);
+            let joint = Joint::in_any_case(name.get_ref()).map_err(|error| fault(error.to_string()))?;
+            if map.joints.insert(joint, Some(node).filter(|node| !node.is_empty())).is_some() {
+                return Err(fault(format!("{joint} is given twice")));
+            }
+        }
+        Ok(map)
     }
-    Ok(map)
+
+    pub(crate) fn of_search(rcsf_humanoid::JointMap { joints, pairs }: rcsf_humanoid::JointMap) -> Self {
+        Self { joints, pairs }
+    }
+
+    pub(crate) fn for_search(&self) -> rcsf_humanoid::JointMap {
+        rcsf_humanoid::JointMap { joints: self.joints.clone(), pairs: self.pairs.clone() }
+    }
 }
 
 impl Inspection {

@@ -38,9 +38,12 @@ impl Poses {
         &self,
         asset: &Asset,
         budget: &Budget,
-        each: impl FnMut(f64, &[Transform]) -> Result<()>,
+        mut each: impl FnMut(f64, &[crate::Transform]) -> Result<()>,
     ) -> Result<()> {
-        self.play(asset.rest_pose(), || Ok(asset.rig_or_hands(budget)?.body.hips()), budget, each)
+        let hips = || Ok(asset.rig_or_hands(budget)?.body.hips());
+        self.play(asset.scene.rest_pose().locals, hips, budget, |time, pose| {
+            each(time, bytemuck::cast_slice(pose))
+        })
     }
 
     /// `traveller` gives the node that takes a single translation.
@@ -125,7 +128,7 @@ impl Poses {
 }
 
 impl Asset {
-    /// The same with one more clip, in metres.
+    /// The same with one more clip, in metres. Fails if it has a clip of that name already.
     ///
     /// ```
     /// # fn main() -> rcsf::Result<()> {
@@ -140,6 +143,10 @@ impl Asset {
     /// ```
     pub fn with_clip(&self, name: &str, poses: &Poses, budget: &Budget) -> Result<Self> {
         let budget = &budget.timed();
+        if self.scene.clips.iter().any(|clip| clip.name == name) {
+            let error = invalid(format!("it has a clip named {name:?} already"));
+            return Err(error.with_remedy("Give the new one another name").in_file(&self.name));
+        }
         let hips = || Ok(self.rig_or_hands(budget)?.body.hips());
         let clip = poses.to_clip(name.to_owned(), &self.scene, hips, budget);
         // The new clip is now the last, so those that a retarget added can no longer be told by their place.

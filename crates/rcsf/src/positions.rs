@@ -5,7 +5,7 @@ use rcsf_motion::JointPositions;
 use rcsf_scene::{Axis, Budget, Report, Result};
 use rcsf_skeleton::KnownRig;
 
-use crate::{Asset, LoadOptions};
+use crate::{Asset, JointMap, LoadOptions};
 
 /// The parents of SMPL's joints after its pelvis.
 const SMPL_PARENTS: [usize; 23] =
@@ -84,11 +84,12 @@ pub fn from_positions(
         let (unit, up) =
             (options.unit.or(space.map(|space| space.0)), options.up.or(space.map(|space| space.1)));
         let (joints, mut report) = (JointPositions { names, parents, points, fps: *fps }, Report::default());
-        let (scene, map) = rcsf_motion::solve_positions(joints, &options.map, up, budget, &mut report)?;
+        let (scene, map) =
+            rcsf_motion::solve_positions(joints, &options.map.for_search(), up, budget, &mut report)?;
         let mut asset = Asset::new(name, None, scene);
         asset.scene.clips[0].name = asset.stem();
         asset.report.absorb(report, name);
-        asset.corrected(&LoadOptions { unit, up, map, ..LoadOptions::default() }, budget)
+        asset.corrected(&LoadOptions { unit, up, map: JointMap::of_search(map), ..LoadOptions::default() }, budget)
     };
     solve().map_err(|error| error.in_file(name))
 }

@@ -21,31 +21,34 @@ pub struct PreviewOptions {
     /// How many evenly spaced moments a sheet shows. `None` means six.
     pub frames: Option<usize>,
     /// A sheet's exact moments instead, in seconds from the clip's start. A GIF plays from the first to the last.
-    pub times: Vec<f32>,
+    pub times: Vec<f64>,
     /// A GIF's frames in a second, from 0.1 to 50.
-    pub fps: f32,
+    pub fps: f64,
     /// Degrees that the camera stands round from the body's front, towards its left.
     pub yaw: f64,
     /// Degrees that the camera looks down.
     pub pitch: f64,
     /// Draws the joints over a mesh too.
-    pub skeleton: bool,
+    pub joints: bool,
     /// A joint to show close up, such as `LeftHand`.
     pub focus: Option<Joint>,
 }
 
 impl Default for PreviewOptions {
     fn default() -> Self {
-        let Settings {
-            cell_size: size,
-            frames,
-            times,
-            fps,
-            yaw_degrees: yaw,
-            pitch_degrees: pitch,
-            skeleton,
-        } = Settings::default();
-        Self { clip: None, rest: false, size, frames, times, fps, yaw, pitch, skeleton, focus: None }
+        let usual = Settings::default();
+        Self {
+            clip: None,
+            rest: false,
+            size: usual.cell_size,
+            frames: usual.frames,
+            times: Vec::new(),
+            fps: usual.fps.into(),
+            yaw: usual.yaw_degrees,
+            pitch: usual.pitch_degrees,
+            joints: usual.skeleton,
+            focus: None,
+        }
     }
 }
 
@@ -76,11 +79,11 @@ pub fn preview<'a>(
     let settings = Settings {
         cell_size: options.size,
         frames: options.frames,
-        times: options.times.clone(),
-        fps: options.fps,
+        times: options.times.iter().map(|&time| time as f32).collect(),
+        fps: options.fps as f32,
         yaw_degrees: options.yaw,
         pitch_degrees: options.pitch,
-        skeleton: options.skeleton,
+        skeleton: options.joints,
     };
     let mut report = Report::default();
     assets.iter().for_each(|asset| report.absorb(asset.report.clone(), &asset.name));

@@ -72,7 +72,7 @@ pub struct ClipReport {
     /// The file that it came from.
     pub source: String,
     /// From its first key to its last.
-    pub seconds: f32,
+    pub seconds: f64,
     /// Whether it ends in the pose that it starts in.
     pub loops: bool,
     /// The joints that both rigs have, and those that only one has.
@@ -93,6 +93,20 @@ impl Asset {
 /// The character as it was, with each clip of the motions appended and starting at time 0.
 ///
 /// A clip is named after its file, and also after its take where the file has several.
+///
+/// ```
+/// # fn main() -> rcsf::Result<()> {
+/// # let (path, budget) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples/walk.bvh"), Default::default());
+/// let walk = rcsf::load(path, &Default::default(), &budget)?;
+/// let mut options = rcsf::RetargetOptions::default();
+/// options.transfer.root_motion = rcsf::RootMotion::InPlace;
+///
+/// let walking = rcsf::retarget([&walk], &rcsf::Asset::mannequin(), &options, &budget)?;
+/// assert_eq!(walking.clip_names(), ["walk"]);
+/// assert!(walking.clip_reports()[0].joints.lost.is_empty());
+/// # Ok(())
+/// # }
+/// ```
 pub fn retarget<'a>(
     motions: impl IntoIterator<Item = &'a Asset>,
     onto: &Asset,
@@ -202,7 +216,7 @@ fn retarget_file(
         let summary = ClipReport {
             name,
             source: motion.name.clone(),
-            seconds: done.clip.duration(),
+            seconds: done.clip.duration().into(),
             loops: done.loops,
             joints,
             fidelity,

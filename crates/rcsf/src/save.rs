@@ -76,6 +76,16 @@ pub struct Output {
 
 impl Asset {
     /// Writes it to disk, in the format that the path's extension gives. Side files go beside it.
+    ///
+    /// ```
+    /// # let (folder, budget) = (tempfile::tempdir().unwrap(), rcsf::Budget::default());
+    /// let (body, path) = (rcsf::Asset::mannequin(), folder.path().join("body.gltf"));
+    /// body.save(&path, &Default::default(), &budget).unwrap();
+    /// assert!(path.with_extension("bin").exists());
+    ///
+    /// let again = body.save(&path, &Default::default(), &budget);
+    /// assert_eq!(again.unwrap_err().kind(), rcsf::ErrorKind::WouldOverwrite);
+    /// ```
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions, budget: &Budget) -> Result<Report> {
         let (path, budget) = (path.as_ref(), &budget.timed());
         let output = self.encode_with(
@@ -83,7 +93,7 @@ impl Asset {
             &options.encoding,
             budget,
         )?;
-        output.save_within(path, options, budget)?;
+        output.save(path, options, budget)?;
         Ok(output.report)
     }
 }
@@ -94,12 +104,7 @@ impl Output {
     }
 
     /// Writes the main file at `path` and the side files beside it, and returns their paths.
-    pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Vec<PathBuf>> {
-        self.save_within(path, options, &Budget::default())
-    }
-
-    /// As [`Output::save`], under a budget that can stop it.
-    pub fn save_within(
+    pub fn save(
         &self,
         path: impl AsRef<Path>,
         options: &SaveOptions,

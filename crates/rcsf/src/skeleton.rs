@@ -1,9 +1,9 @@
 //! From a skeleton that a program holds to an [`Asset`].
 
-use rcsf_scene::{Budget, Node, NodeId, NodeKind, Result, Transform};
+use rcsf_scene::{Budget, Node, NodeId, NodeKind, Result};
 
 use crate::poses::invalid;
-use crate::{Asset, LoadOptions, Poses};
+use crate::{Asset, LoadOptions, Poses, Transform};
 
 /// Joints at rest, in any right-handed space and with any local axes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,7 +32,7 @@ impl Skeleton {
             )));
         }
         let mut scene = rcsf_scene::Asset::default();
-        for (joint, &rest) in rest.iter().enumerate() {
+        for (joint, &rest) in bytemuck::cast_slice(rest).iter().enumerate() {
             let name = names.get(joint).cloned().unwrap_or_default();
             scene.add_node(Node { name, kind: NodeKind::Bone, rest, ..Node::default() }, None);
         }
@@ -53,6 +53,16 @@ impl Skeleton {
 ///
 /// With `poses` it has one clip, called `name` less any folder and extension. They are in the skeleton's own space, and
 /// a single translation in each frame is its first root's.
+///
+/// ```
+/// # fn main() -> rcsf::Result<()> {
+/// # let (engine, budget) = (rcsf::Asset::mannequin(), rcsf::Budget::default());
+/// let skeleton = rcsf::Skeleton::new(engine.node_names(), engine.node_parents(), engine.rest_pose());
+/// let avatar = rcsf::from_skeleton("avatar", &skeleton, None, &Default::default(), &budget)?;
+/// assert!(rcsf::inspect(&avatar, &budget)?.humanoid);
+/// # Ok(())
+/// # }
+/// ```
 pub fn from_skeleton(
     name: &str,
     skeleton: &Skeleton,

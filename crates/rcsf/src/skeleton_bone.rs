@@ -13,7 +13,7 @@ const HOLDER_CHANGED: Code = Code::warning("mesh-node-changed");
 pub struct BoneOptions {
     /// Whether to write `KHR_skeleton_bone`, repairing what breaks its rules. With `None` it is written for RCSF,
     /// and for an input that has it.
-    pub extension: Option<bool>,
+    pub khr_skeleton_bone: Option<bool>,
     /// Marks the tails of the last bones with `_end` nodes, where the extension would replace those with lengths.
     pub end_bones: bool,
 }
@@ -25,8 +25,8 @@ pub(crate) fn finish(asset: &mut Asset, options: &BoneOptions, is_rcsf: bool, bu
     if has_it {
         skeleton_bone::declare(&mut asset.scene);
     }
-    let repairs = options.extension.unwrap_or(is_rcsf || (is_converted && has_it));
-    let strips = options.extension == Some(false);
+    let repairs = options.khr_skeleton_bone.unwrap_or(is_rcsf || (is_converted && has_it));
+    let strips = options.khr_skeleton_bone == Some(false);
     if !(repairs || strips || options.end_bones) {
         return Ok(());
     }

@@ -1,8 +1,9 @@
 //! A caller's own axes, handedness and unit.
 
-use glam::{DMat3, DQuat};
-use rcsf_scene::{Axis, Result, SourceSpace, Transform};
+use glam::DMat3;
+use rcsf_scene::{Axis, Result, SourceSpace};
 
+use crate::Transform;
 use crate::poses::invalid;
 
 /// Which way a space's third axis points.
@@ -19,11 +20,11 @@ pub enum Handedness {
 /// Every transform, local or not, is changed in the same way, as engines do when they import glTF.
 ///
 /// ```
-/// use rcsf::{Axis, Handedness, Space, Transform, glam::dvec3};
+/// use rcsf::{Axis, Handedness, Space, Transform};
 ///
 /// let unreal = Space::new(Axis::Z, Axis::Y, Handedness::Left, 0.01).unwrap();
-/// let theirs = unreal.export(&Transform::from_translation(dvec3(1.0, 2.0, 3.0)));
-/// assert_eq!(theirs.translation, dvec3(100.0, 300.0, 200.0));
+/// let theirs = unreal.export(&Transform { translation: [1.0, 2.0, 3.0], ..Transform::IDENTITY });
+/// assert_eq!(theirs.translation, [100.0, 300.0, 200.0]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Space {
@@ -64,12 +65,13 @@ impl Space {
     }
 }
 
-fn changed(Transform { translation, rotation, scale }: &Transform, axes: DMat3, size: f64) -> Transform {
+fn changed(transform: &Transform, axes: DMat3, size: f64) -> Transform {
+    let rcsf_scene::Transform { translation, rotation, scale } = bytemuck::cast(*transform);
     // In a mirror, a turn about an axis goes the other way.
     let about = axes * rotation.xyz() * axes.determinant();
     Transform {
-        translation: axes * *translation * size,
-        rotation: DQuat::from_vec4(about.extend(rotation.w)),
-        scale: axes.abs() * *scale,
+        translation: (axes * translation * size).into(),
+        rotation: about.extend(rotation.w).into(),
+        scale: (axes.abs() * scale).into(),
     }
 }

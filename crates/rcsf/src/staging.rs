@@ -18,7 +18,7 @@ const SUFFIX: &str = ".part";
 
 /// The hidden names that this process has made and not yet given up.
 static HIDDEN: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-/// Shared by whoever makes a name, so that [`abandon_saves`] never comes between the files of one result.
+/// Shared by whoever makes a name, so that `abandon_saves` never comes between the files of one result.
 static NAMING: RwLock<()> = RwLock::new(());
 
 fn hidden() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -27,6 +27,7 @@ fn hidden() -> MutexGuard<'static, Vec<PathBuf>> {
 
 /// For a program that is about to exit, as on Ctrl-C: removes every file that is still being written. Saving
 /// blocks for ever afterwards, on all threads.
+#[cfg(feature = "cli")]
 pub fn abandon_saves() {
     std::mem::forget(NAMING.write());
     hidden().drain(..).for_each(|path| _ = fs::remove_file(path));

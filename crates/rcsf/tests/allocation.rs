@@ -95,7 +95,7 @@ fn no_pose_allocates_in_a_clone() {
 
 #[test]
 fn no_frame_of_tracked_hands_allocates() {
-    let (budget, hands, body) = (Budget::default(), Asset::hands(&Side::BOTH), character().load());
+    let (budget, hands, body) = (Budget::default(), Asset::tracker(&Side::BOTH), character().load());
     let mut options = TransferOptions::default();
     (options.keep_pinch, options.reach_wrists) = (true, true);
     let mut onto = Retargeter::new(&hands, &body, &options, 0, &budget).unwrap();

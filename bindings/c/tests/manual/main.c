@@ -20,7 +20,7 @@ int main(void) {
   RcsfJoint left[26];
   size_t count;
   OK(rcsf_response_asset(vrm, &avatar));
-  OK(rcsf_asset_hands(RCSF_SIDE_LEFT, &tracker));
+  OK(rcsf_asset_tracker(RCSF_SIDE_LEFT, &tracker));
   OK(rcsf_asset_node_count(avatar, &count));
   OK(rcsf_asset_rest_pose(avatar, NULL, pose, 256));
   OK(rcsf_retargeter_new(avatar, NULL, tracker, NULL, NULL, &onto_tracker));

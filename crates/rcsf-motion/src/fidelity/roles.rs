@@ -15,13 +15,13 @@ use crate::retargeter::drivers::pelvis;
 #[non_exhaustive]
 pub struct JointChanges {
     /// The share of the source's joints that the result has too.
-    pub preserved_pct: f64,
+    pub kept_pct: f64,
     /// Those that both have.
-    pub preserved: Vec<Joint>,
+    pub kept: Vec<Joint>,
     /// Those that only the source has.
     pub lost: Vec<Joint>,
     /// Those that only the result has.
-    pub gained: Vec<Joint>,
+    pub added: Vec<Joint>,
 }
 
 impl JointChanges {
@@ -29,11 +29,11 @@ impl JointChanges {
     #[doc(hidden)]
     pub fn between(source: &Humanoid, result: &Humanoid, mirrored: bool) -> Self {
         let is_in = |body: &Humanoid, joint: Joint| body.node(across(joint, mirrored)).is_some();
-        let (preserved, lost): (Vec<Joint>, Vec<Joint>) =
+        let (kept, lost): (Vec<Joint>, Vec<Joint>) =
             source.joints().map(|(joint, _)| joint).partition(|&joint| is_in(result, joint));
-        let gained = result.joints().map(|(joint, _)| joint).filter(|&joint| !is_in(source, joint)).collect();
-        let share = preserved.len() as f64 / (preserved.len() + lost.len()) as f64;
-        Self { preserved_pct: figure(100.0 * share).unwrap_or_default(), preserved, lost, gained }
+        let added = result.joints().map(|(joint, _)| joint).filter(|&joint| !is_in(source, joint)).collect();
+        let share = kept.len() as f64 / (kept.len() + lost.len()) as f64;
+        Self { kept_pct: figure(100.0 * share).unwrap_or_default(), kept, lost, added }
     }
 }
 

@@ -10,6 +10,7 @@ mod tracked;
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::Mul;
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DQuat, DVec3};
 use rcsf_scene::{Asset, Axis, Code, Node, NodeId, NodeKind, Placement, SourceSpace, Transform};
 use serde::{Deserialize, Serialize};
@@ -92,7 +93,8 @@ pub fn palm_directions(spokes: &[DVec3], side: Side) -> Option<[DVec3; 2]> {
 }
 
 /// Where a tracked joint is and how it is turned. It has no scale.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct JointPose {
     /// In metres.
     pub position: DVec3,
@@ -116,7 +118,6 @@ impl JointPose {
     }
 
     /// `other` as seen from this one.
-    #[doc(hidden)]
     #[inline]
     pub fn relative(self, other: Self) -> Self {
         let back = self.rotation.conjugate();

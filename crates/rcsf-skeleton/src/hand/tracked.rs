@@ -92,7 +92,6 @@ impl TrackedHand {
     }
 
     /// Whether bones in parent space are too short to be a hand's.
-    #[doc(hidden)]
     pub fn has_no_lengths(bones: &[JointPose]) -> bool {
         bones[MiddleFinger1 as usize].position.length_squared() < SHORTEST_METACARPAL * SHORTEST_METACARPAL
     }
@@ -113,7 +112,6 @@ impl TrackedHand {
     }
 
     /// From the wrist and the digits' 24 joints, in one space and in a layout's axes.
-    #[doc(hidden)]
     pub fn from_joints(side: Side, layout: Layout, joints: &[JointPose]) -> Option<Self> {
         let mut model = [JointPose::IDENTITY; OWN];
         let [of_wrist, of_digit] = [true, false].map(|is_wrist| layout.to_steamvr(side, is_wrist));
@@ -130,20 +128,17 @@ impl TrackedHand {
     }
 
     /// From sound bones in parent space, without the aux bones.
-    #[doc(hidden)]
     pub fn from_locals(side: Side, mut locals: [JointPose; OWN]) -> Self {
         DIGITS.iter().for_each(|digit| locals[digit.end - 1].rotation = DQuat::IDENTITY);
         Self { side, locals }
     }
 
     /// Its bones in parent space, without the aux bones.
-    #[doc(hidden)]
     pub fn locals(&self) -> &[JointPose; OWN] {
         &self.locals
     }
 
     /// The same in model space.
-    #[doc(hidden)]
     pub fn model(&self) -> [JointPose; OWN] {
         let mut model = self.locals;
         (DIGITS[0].start..OWN).for_each(|bone| model[bone] = model[parent(bone)] * self.locals[bone]);

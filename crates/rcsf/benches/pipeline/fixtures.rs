@@ -1,9 +1,8 @@
 //! What the benchmarks work on.
 
-use rcsf::{
-    Asset, Budget, ConvertOptions, Format, JointMap, LoadOptions, NoSideFiles, Report, RetargetOptions,
-};
+use rcsf::{Asset, Budget, ConvertOptions, Format, LoadOptions, NoSideFiles, Report, RetargetOptions};
 use rcsf_humanoid::Humanoid;
+use rcsf_humanoid::JointMap;
 use rcsf_motion::Rig;
 use rcsf_scene::Transform;
 

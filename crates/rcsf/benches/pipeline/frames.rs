@@ -112,7 +112,7 @@ mod hand {
     use super::*;
 
     fn measure(bencher: Bencher, options: TransferOptions) {
-        let (source, target) = (Asset::hands(&[Side::Left]), converted(&Asset::mannequin(), "mixamo"));
+        let (source, target) = (Asset::tracker(&[Side::Left]), converted(&Asset::mannequin(), "mixamo"));
         let closing =
             |time: f64| Curls { curls: [time.sin().abs(); 5], splays: [0.3; 4] }.pose(Side::Left).openxr();
         let frames =

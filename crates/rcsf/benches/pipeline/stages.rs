@@ -4,7 +4,8 @@ use std::hint::black_box;
 
 use divan::Bencher;
 use divan::counter::{BytesCount, ItemsCount};
-use rcsf::{Budget, Format, JointMap, Report, RetargetOptions};
+use rcsf::{Budget, Format, Report, RetargetOptions};
+use rcsf_humanoid::JointMap;
 
 use crate::fixtures::*;
 

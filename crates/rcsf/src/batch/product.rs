@@ -18,7 +18,7 @@ impl Product {
     /// retargeted clip repeats its source.
     #[must_use]
     pub fn with_figures_of(mut self, asset: &Asset) -> Self {
-        self.details.insert("clips".into(), json!(asset.clip_names()));
+        self.details.insert("clips".into(), json!(asset.clip_summaries()));
         self.details.insert("conversion".into(), json!(asset.conversion()));
         if !asset.clip_reports().is_empty() {
             self.details.insert("retargeted".into(), json!(asset.clip_reports()));

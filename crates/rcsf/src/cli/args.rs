@@ -48,12 +48,16 @@ pub enum Command {
     Validate(crate::cli::validate::Validate),
     /// List the standards, one's joints, or the mapping between two
     Standards(crate::cli::standards::Standards),
-    /// Measure what B keeps of A's joints and motion
+    /// Measure what a result keeps of its source's joints and motion
     Compare(crate::cli::compare::Compare),
     /// Draw files side by side, as a PNG contact sheet or a GIF
     Preview(crate::cli::preview::Preview),
     /// Do these jobs by eye, on a page in your browser
     Studio(crate::cli::studio::Studio),
+    /// Print a script that completes these commands in a shell
+    Completions(crate::cli::manual::Completions),
+    /// Print the man page
+    Man,
 }
 
 impl Command {
@@ -67,9 +71,11 @@ impl Command {
             Self::Convert(args) => (&args.input[..], [None, None], &args.reading),
             Self::Rig(args) => (&args.mesh[..], [args.like.as_ref(), args.markers.as_ref()], &args.reading),
             Self::Validate(args) => return args.inputs(),
-            Self::Standards(_) => return Vec::new(),
+            Self::Standards(_) | Self::Completions(_) | Self::Man => return Vec::new(),
             Self::Studio(args) => return args.file.clone(),
-            Self::Compare(args) => (from_ref(&args.a), [Some(&args.b), args.b_map.as_ref()], &args.reading),
+            Self::Compare(args) => {
+                (from_ref(&args.source), [Some(&args.result), args.result_map.as_ref()], &args.reading)
+            }
             Self::Preview(args) => (&args.file[..], [None, None], &args.reading),
         };
         files.iter().chain(more.into_iter().flatten()).chain(&reading.map).cloned().collect()
@@ -93,8 +99,8 @@ pub struct Reading {
     #[arg(long, value_name = "FPS")]
     pub in_fps: Option<f64>,
     /// An .amc's skeleton [default: the .asf beside it whose name starts its own]
-    #[arg(long = "skeleton", value_name = "ASF")]
-    pub asf: Option<PathBuf>,
+    #[arg(long, value_name = "ASF")]
+    pub skeleton: Option<PathBuf>,
     /// Your own SMPL, SMPL-H or SMPL-X model, which gives an .npz's poses their joints and mesh
     #[arg(long, value_name = "NPZ")]
     pub body_model: Option<PathBuf>,

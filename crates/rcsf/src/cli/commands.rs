@@ -13,7 +13,7 @@ use crate::cli::args::{self, Cli, Command, Reading};
 use crate::cli::encoding::Encoding;
 use crate::cli::request::Keeper;
 use crate::cli::sources::Sources;
-use crate::cli::{compare, converting, text};
+use crate::cli::{compare, converting, manual, text};
 
 /// What a command has to say.
 #[derive(Default)]
@@ -66,6 +66,8 @@ impl Session {
             Command::Compare(args) => self.compare(args),
             Command::Preview(args) => args.run(self),
             Command::Studio(args) => args.run(self),
+            Command::Completions(args) => Ok(args.run()),
+            Command::Man => manual::man_page(),
         }
     }
 }
@@ -105,7 +107,7 @@ impl args::Retarget {
         let onto = if standard.is_some() { Path::new("mannequin") } else { &self.onto };
         let options = session.load_options(self.onto_map.as_deref(), self.onto_unit, self.onto_up)?;
         let character = match standard.as_ref().is_some_and(Standard::is_hand) {
-            true => Asset::hands(self.converting.side.as_ref().map_or(&Side::BOTH, std::slice::from_ref)),
+            true => Asset::tracker(self.converting.side.as_ref().map_or(&Side::BOTH, std::slice::from_ref)),
             false => session.load(onto, &options)?,
         };
         self.converting.apply(&character, standard, name, session)
@@ -117,7 +119,7 @@ impl args::Convert {
     pub fn converted(&self, asset: &Asset, name: &str, session: &Session) -> Result<Asset> {
         let mut asset = Cow::Borrowed(asset);
         if !self.clip.is_empty() {
-            asset = Cow::Owned(asset.with_clips(&self.clip)?);
+            asset = Cow::Owned(asset.with_only_clips(&self.clip)?);
         }
         if self.is_new_to_second_life(&asset, name) {
             asset = Cow::Owned(asset.with_settled_clips(&session.budget)?);
@@ -177,9 +179,12 @@ impl Session {
     }
 
     fn compare(&self, args: &compare::Compare) -> Result<Done> {
-        let a = self.load(&args.a, &self.reading(&args.reading)?)?;
-        let b = self.load(&args.b, &self.load_options(args.b_map.as_deref(), args.b_unit, args.b_up)?)?;
-        let found = crate::compare(&a, &b, &args.options(), &self.budget)?;
+        let source = self.load(&args.source, &self.reading(&args.reading)?)?;
+        let result = self.load(
+            &args.result,
+            &self.load_options(args.result_map.as_deref(), args.result_unit, args.result_up)?,
+        )?;
+        let found = crate::compare(&source, &result, &args.options(), &self.budget)?;
         Ok(Done { text: compare::table(&found), json: json!(found), report: found.report, failed: false })
     }
 
@@ -196,7 +201,8 @@ impl Session {
         let companion = |path: &Option<PathBuf>| {
             path.as_ref().map(|path| self.sources.companion(path, &self.budget)).transpose()
         };
-        (options.skeleton, options.body_model) = (companion(&reading.asf)?, companion(&reading.body_model)?);
+        (options.skeleton, options.body_model) =
+            (companion(&reading.skeleton)?, companion(&reading.body_model)?);
         options.fps = reading.in_fps;
         Ok(options)
     }
@@ -219,7 +225,7 @@ impl Session {
     }
 
     pub fn save_asset(&self, asset: Asset, path: &Path, encoding: &Encoding) -> Result<Done> {
-        let json = json!({ "clips": asset.clip_names(), "conversion": asset.conversion() });
+        let json = json!({ "clips": asset.clip_summaries(), "conversion": asset.conversion() });
         let done = match &self.keeper {
             Some(keeper) if !keeper.wants_files => Done::without_files(json, asset.report()),
             _ => self.save(
@@ -244,7 +250,7 @@ impl Session {
         let paths: Vec<String> = match &self.keeper {
             Some(_) => output.files.iter().map(|file| file.name.clone()).collect(),
             None => {
-                let paths = output.save_within(path, &self.saving, &self.budget)?;
+                let paths = output.save(path, &self.saving, &self.budget)?;
                 paths.iter().map(|path| path.display().to_string()).collect()
             }
         };

@@ -13,42 +13,42 @@ const NAMED_JOINTS: usize = 6;
 
 #[derive(Args)]
 pub struct Compare {
-    /// The source: a motion or a character, or `mannequin`
-    pub a: PathBuf,
-    /// The result that is measured against it
-    pub b: PathBuf,
-    /// Compare only A's clip of this name; may be repeated
+    /// A motion or a character, or `mannequin`
+    pub source: PathBuf,
+    /// The file that is measured against it
+    pub result: PathBuf,
+    /// Compare only the source's clip of this name; may be repeated
     #[arg(long, value_name = "NAME")]
     pub clip: Vec<String>,
-    /// Pair only with B's clip of this name; may be repeated
+    /// Pair only with the result's clip of this name; may be repeated
     #[arg(long, value_name = "NAME")]
-    pub b_clip: Vec<String>,
-    /// B starts this far into A's clip, as after `retarget --range`
+    pub result_clip: Vec<String>,
+    /// The result starts this far into the source's clip, as after `retarget --range`
     #[arg(long, value_name = "SECONDS", default_value_t = CompareOptions::default().start)]
-    pub start: f32,
-    /// B is A's mirror image
+    pub start: f64,
+    /// The result is the source's mirror image
     #[arg(long)]
     pub mirror: bool,
-    /// B plays in place: ignore its travel and its foot slide
+    /// The result plays in place: ignore its travel and its foot slide
     #[arg(long)]
     pub in_place: bool,
     #[command(flatten)]
     pub reading: Reading,
-    /// As --map, for B
+    /// As --map, for the result
     #[arg(long, value_name = "FILE")]
-    pub b_map: Option<PathBuf>,
-    /// As --unit, for B
+    pub result_map: Option<PathBuf>,
+    /// As --unit, for the result
     #[arg(long, value_name = "UNIT", value_parser = unit)]
-    pub b_unit: Option<f64>,
-    /// As --up, for B
+    pub result_unit: Option<f64>,
+    /// As --up, for the result
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
-    pub b_up: Option<Axis>,
+    pub result_up: Option<Axis>,
 }
 
 impl Compare {
     pub fn options(&self) -> CompareOptions {
         let mut options = CompareOptions::default();
-        (options.clips, options.result_clips) = (self.clip.clone(), self.b_clip.clone());
+        (options.clips, options.result_clips) = (self.clip.clone(), self.result_clip.clone());
         (options.start, options.mirror, options.in_place) = (self.start, self.mirror, self.in_place);
         options
     }
@@ -57,13 +57,13 @@ impl Compare {
 type Row = (&'static str, String);
 
 pub fn table(found: &Comparison) -> String {
-    let (joints, kept) = (&found.joints, found.joints.preserved.len());
+    let (joints, kept) = (&found.joints, found.joints.kept.len());
     let mut blocks = vec![vec![
-        ("A", found.source.clone()),
-        ("B", found.result.clone()),
-        ("joints kept", format!("{kept} of {} ({:.0}%)", kept + joints.lost.len(), joints.preserved_pct)),
+        ("source", found.source.clone()),
+        ("result", found.result.clone()),
+        ("joints kept", format!("{kept} of {} ({:.0}%)", kept + joints.lost.len(), joints.kept_pct)),
         ("joints lost", list(&joints.lost)),
-        ("joints gained", list(&joints.gained)),
+        ("joints added", list(&joints.added)),
     ]];
     blocks.extend(found.clips.iter().map(|clip| {
         let Fidelity { seconds, frames, .. } = clip.fidelity;
@@ -97,10 +97,13 @@ fn figures(found: &Fidelity) -> [Row; 7] {
         ("angle error", angle_error),
         ("correlation", number(angles.correlation, 4)),
         ("end effectors", format!("hands {hands}, feet {feet}, head {head}, worst {worst} % of height{at}")),
-        ("smoothness", format!("{} times A's angular acceleration", number(found.acceleration_ratio, 2))),
-        ("foot slide", format!("A {a}, B {b}, added {added} % of the leg a second")),
-        ("A out of range", out_of_range(&found.source_out_of_range)),
-        ("B out of range", out_of_range(&found.result_out_of_range)),
+        (
+            "smoothness",
+            format!("{} times the source's angular acceleration", number(found.acceleration_ratio, 2)),
+        ),
+        ("foot slide", format!("source {a}, result {b}, added {added} % of the leg a second")),
+        ("source range", out_of_range(&found.source_out_of_range)),
+        ("result range", out_of_range(&found.result_out_of_range)),
     ]
 }
 
@@ -123,14 +126,14 @@ fn list(joints: &[Joint]) -> String {
 
 fn out_of_range(found: &RangeFigures) -> String {
     if found.frames == 0 {
-        return "no frame".to_owned();
+        return "inside in every frame".to_owned();
     }
     let joints = found
         .joints
         .iter()
         .map(|one| format!("{} in {} by up to {:.0}", one.joint, one.frames, one.worst_excess_deg.ceil()));
     format!(
-        "{} frames ({}%): {} degrees",
+        "outside in {} frames ({}%): {} degrees",
         found.frames,
         number(found.frames_pct, 1),
         joints.collect::<Vec<_>>().join(", ")

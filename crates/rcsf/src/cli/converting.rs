@@ -85,7 +85,7 @@ impl Converting {
             max_joints: self.max_joints,
             max_influences: self.max_influences,
             bones: self.bones.options(),
-            vrm: self.vrm.options(session)?,
+            vrm: self.vrm.options(),
         })
     }
 }

@@ -6,6 +6,7 @@ mod commands;
 mod compare;
 mod converting;
 mod encoding;
+mod manual;
 mod preview;
 mod printing;
 pub(crate) mod request;

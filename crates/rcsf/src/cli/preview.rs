@@ -10,9 +10,7 @@ use crate::cli::args::Reading;
 use crate::cli::batch::Deriving;
 use crate::cli::commands::{Done, Session, file_name};
 
-// Here --skeleton draws the joints.
 #[derive(Args)]
-#[command(mut_arg("asf", |arg| arg.long("asf")))]
 pub struct Preview {
     /// Any files that rcsf reads, folders of them, or `mannequin`
     #[arg(required = true)]
@@ -34,10 +32,10 @@ pub struct Preview {
     pub frames: Option<usize>,
     /// A sheet's exact moments, or a GIF's start and end, with commas between
     #[arg(long, value_name = "SECONDS", value_delimiter = ',', conflicts_with = "frames")]
-    pub times: Vec<f32>,
+    pub times: Vec<f64>,
     /// A GIF's frames a second
     #[arg(long, default_value_t = PreviewOptions::default().fps)]
-    pub fps: f32,
+    pub fps: f64,
     /// How far the camera stands round from the body's front, towards its left
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, default_value_t = PreviewOptions::default().yaw)]
     pub yaw: f64,
@@ -46,7 +44,7 @@ pub struct Preview {
     pub pitch: f64,
     /// Draw the joints over a mesh too
     #[arg(long)]
-    pub skeleton: bool,
+    pub joints: bool,
     /// Show one RCSF joint close up, such as LeftHand
     #[arg(long, value_name = "JOINT")]
     pub focus: Option<Joint>,
@@ -86,8 +84,8 @@ impl Preview {
         let mut options = PreviewOptions::default();
         (options.clip, options.rest, options.focus) = (self.clip.clone(), self.rest, self.focus);
         (options.frames, options.times, options.fps) = (self.frames, self.times.clone(), self.fps);
-        (options.size, options.yaw, options.pitch, options.skeleton) =
-            (self.size, self.yaw, self.pitch, self.skeleton);
+        (options.size, options.yaw, options.pitch, options.joints) =
+            (self.size, self.yaw, self.pitch, self.joints);
         let Some(wearing) = wearing else { return crate::preview(files, name, &options, &session.budget) };
         options.clip.take_if(|_| self.animation.is_some());
         let each = if self.together { files.len().max(1) } else { 1 };
@@ -98,8 +96,9 @@ impl Preview {
     /// `None` without `--as-worn`.
     pub fn wearing(&self, session: &Session) -> Result<Option<WearOptions>> {
         let Some(standard) = &self.as_worn else { return Ok(None) };
-        let load =
-            |path: &PathBuf| session.load(path, &LoadOptions::default())?.with_clips(self.clip.as_slice());
+        let load = |path: &PathBuf| {
+            session.load(path, &LoadOptions::default())?.with_only_clips(self.clip.as_slice())
+        };
         Ok(Some(WearOptions {
             standard: Some(Standard::named(standard)?),
             animation: self.animation.as_ref().map(load).transpose()?,

@@ -19,7 +19,7 @@ pub struct Bones {
 impl Bones {
     pub fn options(&self) -> BoneOptions {
         BoneOptions {
-            extension: (self.khr_skeleton_bone || self.no_khr_skeleton_bone)
+            khr_skeleton_bone: (self.khr_skeleton_bone || self.no_khr_skeleton_bone)
                 .then_some(self.khr_skeleton_bone),
             end_bones: self.end_bones,
         }

@@ -31,7 +31,7 @@ pub fn watch(budget: Budget, refuse: impl FnOnce(Error) + Send + 'static) {
         loop {
             thread::sleep(POLL);
             if let signal @ 1.. = caught.load(Ordering::Relaxed) {
-                crate::abandon_saves();
+                crate::staging::abandon_saves();
                 // A shell stops its script only if the command dies of the signal.
                 _ = signal_hook::low_level::emulate_default_handler(signal as i32);
                 std::process::exit(1);
@@ -41,7 +41,7 @@ pub fn watch(budget: Budget, refuse: impl FnOnce(Error) + Send + 'static) {
             if overdue >= GRACE
                 && let Ok(_last_word) = LAST_WORD.try_lock()
             {
-                crate::abandon_saves();
+                crate::staging::abandon_saves();
                 refuse(error);
                 std::process::exit(1);
             }

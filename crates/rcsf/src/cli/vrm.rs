@@ -3,8 +3,6 @@
 use crate::{Permission, Springs, VrmOptions};
 use clap::{Args, ValueEnum};
 
-use crate::cli::commands::Session;
-
 #[derive(Args)]
 #[command(next_help_heading = "VRM")]
 pub struct Vrm {
@@ -42,7 +40,7 @@ fn permission(text: &str) -> Result<Permission, String> {
 }
 
 impl Vrm {
-    pub fn options(&self, _session: &Session) -> crate::Result<VrmOptions> {
+    pub fn options(&self) -> VrmOptions {
         let mut options = VrmOptions::default();
         (options.title, options.authors) = (self.title.clone(), self.author.clone());
         (options.license, options.allow) = (self.license.clone(), self.allow.clone());
@@ -51,6 +49,6 @@ impl Vrm {
             SpringsChoice::Auto => Springs::Auto,
             SpringsChoice::None => Springs::None,
         };
-        Ok(options)
+        options
     }
 }

@@ -6,7 +6,7 @@ use rcsf_rig::autorig::Soup;
 use rcsf_scene::{Budget, Hierarchy, NodeId, NodeKind, Result};
 use serde_json::{Value, json};
 
-use crate::{Asset, JointMap};
+use crate::Asset;
 
 /// With no mesh, the crown is taken to be this many times as high as the head's joint.
 const CROWN: f64 = 1.13;
@@ -20,7 +20,7 @@ pub fn describe(asset: &Asset, budget: &Budget) -> Result<Value> {
     let (scene, mut json) = (&asset.scene, json!(crate::inspect(asset, budget)?));
     let body = asset.identified(budget)?.humanoid.as_ref().ok();
     let hierarchy = Hierarchy::new(&scene.nodes)?;
-    let (flags, find) = (scene.joint_flags(), JointMap::finder(scene));
+    let (flags, find) = (scene.joint_flags(), rcsf_humanoid::JointMap::finder(scene));
     // glTF marks only the joints of a skin, so in a file with none any node may be one.
     let marks_none = !flags.contains(&true);
     let is_joint = |node: NodeId| {

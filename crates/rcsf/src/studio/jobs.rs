@@ -53,7 +53,7 @@ impl Job {
                 Answer { json: json!({ "name": name }), parts: vec![bytes] }
             }
             Self::ReadMap { text } => {
-                let joints = crate::parse_map(&text)?.joints.into_iter();
+                let joints = crate::JointMap::parse(&text)?.joints.into_iter();
                 json!(BTreeMap::from_iter(joints.map(|(joint, node)| (joint, node.unwrap_or_default()))))
                     .into()
             }

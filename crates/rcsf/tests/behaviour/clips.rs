@@ -58,7 +58,7 @@ fn clips_are_picked_by_name_in_any_case_or_by_index() {
         assert_same(&stranger().playback_of(&result), &source.playback().playing(1));
     }
     assert_eq!(
-        source.load().with_clips(&["run".into(), "idle".into()]).unwrap().clip_names(),
+        source.load().with_only_clips(&["run".into(), "idle".into()]).unwrap().clip_names(),
         ["Idle", "Run"]
     );
 }

@@ -72,7 +72,7 @@ fn a_file_has_no_error_against_itself() {
     let asset = playing(wave).load();
     let found = json!(compare(&asset, &asset));
     for (pointer, expected) in [
-        ("/joints/preserved_pct", json!(100.0)),
+        ("/joints/kept_pct", json!(100.0)),
         ("/joints/lost", json!([])),
         ("/clips/0/seconds", json!(2.0)),
         ("/clips/0/frames", json!(61)),
@@ -97,9 +97,9 @@ fn joints_are_compared_by_role_and_need_no_clip() {
     let (a, b) = (Toy::new().without("Toes").build(), Toy::new().without("Neck").build().anonymous());
     let found = compare(&a.load(), &b.load());
     assert_eq!(names(&found.joints.lost), ["Neck"]);
-    assert_eq!(names(&found.joints.gained), ["LeftToes", "RightToes"]);
-    let kept = found.joints.preserved.len() as f64;
-    assert_near(found.joints.preserved_pct, 100.0 * kept / (kept + 1.0), 1e-3, "preserved");
+    assert_eq!(names(&found.joints.added), ["LeftToes", "RightToes"]);
+    let kept = found.joints.kept.len() as f64;
+    assert_near(found.joints.kept_pct, 100.0 * kept / (kept + 1.0), 1e-3, "kept");
     assert!(found.clips.is_empty() && !found.report.has("clips-not-compared"));
     assert!(compare(&performer().load(), &b.load()).report.has("clips-not-compared"));
 }

@@ -14,6 +14,10 @@ fn retargeter(target: &Model, options: &TransferOptions, delay: usize) -> Retarg
     Retargeter::new(&character().load(), &target.load(), options, delay, &Budget::default()).unwrap()
 }
 
+fn is_finite(local: &Transform) -> bool {
+    bytemuck::cast::<_, rcsf_scene::Transform>(*local).is_finite()
+}
+
 fn time(frame: usize) -> f64 {
     frame as f64 / 30.0
 }
@@ -37,8 +41,8 @@ fn stream(live: &mut Retargeter, poses: &Poses, start: f64) -> Poses {
 fn showing(target: &Model, poses: &Poses) -> Playback {
     let times: std::sync::Arc<[f32]> = (0..poses.len()).map(|frame| time(frame) as f32).collect();
     let tracks = target.scene.node_ids().flat_map(|node| {
-        let turns = poses.iter().flat_map(|pose| pose[node].rotation.as_quat().to_array());
-        let places = poses.iter().flat_map(|pose| pose[node].translation.as_vec3().to_array());
+        let turns = poses.iter().flat_map(|pose| pose[node].rotation.map(|part| part as f32));
+        let places = poses.iter().flat_map(|pose| pose[node].translation.map(|part| part as f32));
         [(Target::Rotation(node), turns.collect()), (Target::Translation(node), places.collect())]
             .map(|(target, values)| Track::linear(target, times.clone(), values))
     });
@@ -176,11 +180,11 @@ fn extracting_needs_a_root_and_says_how_to_add_one() {
 fn a_bad_pose_is_refused_and_changes_nothing() {
     let (poses, target, hips) = (capture(walk(1.0)), Toy::game_rig().build(), character().node("Hips"));
     let faults: [fn(&mut Transform); 5] = [
-        |hips| hips.translation.x = f64::NAN,
-        |hips| hips.translation.y = 1e300,
-        |hips| hips.rotation *= 0.0,
-        |hips| hips.rotation *= 2.0,
-        |hips| hips.scale.z = f64::INFINITY,
+        |hips| hips.translation[0] = f64::NAN,
+        |hips| hips.translation[1] = 1e300,
+        |hips| hips.rotation = [0.0; 4],
+        |hips| hips.rotation = hips.rotation.map(|part| 2.0 * part),
+        |hips| hips.scale[2] = f64::INFINITY,
     ];
     let mut live = retargeter(&target, &TransferOptions::default(), 3);
     let mut undisturbed = live.clone();
@@ -197,11 +201,11 @@ fn a_bad_pose_is_refused_and_changes_nothing() {
 #[test]
 fn a_collapsed_pose_does_not_spoil_those_after_it() {
     let mut poses = capture(sway());
-    poses[10][character().node("Hips")].scale = DVec3::ZERO;
+    poses[10][character().node("Hips")].scale = [0.0; 3];
     let mut live = retargeter(&Toy::game_rig().build(), &with_root_motion(RootMotion::Extract).transfer, 3);
     for (frame, pose) in poses.iter().enumerate() {
         let shown = live.push(time(frame), pose).ok().flatten();
-        assert!(shown.into_iter().flatten().all(Transform::is_finite), "at frame {frame}");
+        assert!(shown.into_iter().flatten().all(is_finite), "at frame {frame}");
     }
 }
 
@@ -218,7 +222,7 @@ fn a_clock_that_stalls_jumps_or_runs_backwards_gives_sound_poses() {
             retargeter(&Toy::game_rig().build(), &with_root_motion(RootMotion::Extract).transfer, 3);
         for (frame, pose) in capture(walk(2.0)).iter().enumerate() {
             let shown = live.push(clock(frame), pose).unwrap();
-            assert!(shown.into_iter().flatten().all(Transform::is_finite), "clock {index}, frame {frame}");
+            assert!(shown.into_iter().flatten().all(is_finite), "clock {index}, frame {frame}");
         }
     }
 }

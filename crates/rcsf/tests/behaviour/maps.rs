@@ -95,9 +95,9 @@ fn a_map_that_cannot_be_read_is_refused_with_its_line() {
         ("version = 1\n[bones]\nHead = 'a'", "line 2", "bones"),
     ];
     for (text, line, word) in cases {
-        assert_refused(rcsf::parse_map(text), ErrorKind::InvalidOption, &[line, word]);
+        assert_refused(rcsf::JointMap::parse(text), ErrorKind::InvalidOption, &[line, word]);
     }
-    assert_refused(rcsf::parse_map("version = 2"), ErrorKind::Unsupported, &["version 2"]);
+    assert_refused(rcsf::JointMap::parse("version = 2"), ErrorKind::Unsupported, &["version 2"]);
 }
 
 #[track_caller]
@@ -173,6 +173,6 @@ fn pairs_in_either_map_carry_a_tail_s_motion() {
 fn a_saved_map_keeps_its_pairs() {
     let target = with_foreign_tail().with_map("[pairs]\na = 'Tail \"1\"'");
     let saved = rcsf::inspect(&target.load(), &Budget::default()).unwrap().map_file();
-    let map = rcsf::parse_map(str::from_utf8(&saved.files[0].bytes).unwrap()).unwrap();
+    let map = rcsf::JointMap::parse(str::from_utf8(&saved.files[0].bytes).unwrap()).unwrap();
     assert_eq!(map.pairs, target.options.map.pairs);
 }

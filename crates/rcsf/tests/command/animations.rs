@@ -33,7 +33,7 @@ fn an_anim_implies_bento_and_plays_on_other_characters() {
     desk.done("convert walk.bvh -o walk.anim").says(&["[anim-travel-scaled]", "plays once at priority 3"]);
     assert_eq!(desk.inspect("walk.anim")["joints"]["LeftUpperArm"]["node"], "mShoulderLeft");
     let back = desk.done("retarget walk.anim --onto mannequin -o back.glb --json").json();
-    assert_eq!(back["clips"][0], "walk");
+    assert_eq!(back["clips"][0]["name"], "walk");
     assert!((seconds(&desk, "back.glb") - seconds(&desk, "walk.bvh")).abs() < 1e-3);
     desk.refused("convert mannequin -o still.anim", "no-motion", "still.anim");
 }

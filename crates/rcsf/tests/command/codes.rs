@@ -28,8 +28,8 @@ fn sources(folder: &Path) -> String {
 }
 
 /// The first two cells of each table row.
-fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
-    PAGES.lines().filter_map(|line| {
+fn rows(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.lines().filter_map(|line| {
         let mut cells = line.strip_prefix('|')?.split('|').map(|cell| cell.trim().trim_matches('`'));
         cells.next().zip(cells.next())
     })
@@ -49,7 +49,7 @@ fn the_page_lists_each_finding_code_once_with_its_kind() {
     }
 
     let mut listed = BTreeSet::new();
-    for (code, kind) in rows().filter(|(_, kind)| KINDS.contains(kind)) {
+    for (code, kind) in rows(&PAGES).filter(|(_, kind)| KINDS.contains(kind)) {
         assert!(listed.iter().all(|&(other, _)| other != code), "{code} is listed twice");
         listed.insert((code, kind));
     }
@@ -61,7 +61,26 @@ fn the_page_lists_each_finding_code_once_with_its_kind() {
 #[test]
 fn the_page_gives_each_limit_s_default() {
     for limit in Limit::all() {
-        let listed = rows().find(|&(name, _)| name == limit.name()).map(|(_, cell)| cell.replace(',', ""));
+        let listed =
+            rows(&PAGES).find(|&(name, _)| name == limit.name()).map(|(_, cell)| cell.replace(',', ""));
         assert_eq!(listed, Some(Budget::default().limit(limit).to_string()), "{}", limit.name());
     }
+}
+
+#[test]
+fn the_index_leads_to_each_code_s_page() {
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+    let files = ["", "formats/"].into_iter().flat_map(|folder| {
+        let entries = fs::read_dir(docs.join(folder)).unwrap();
+        entries.map(move |entry| format!("{folder}{}", entry.unwrap().file_name().display()))
+    });
+    let entry = |page: String| {
+        let text = fs::read_to_string(docs.join(&page)).unwrap();
+        let codes = rows(&text).filter(|(_, kind)| KINDS.contains(kind)).map(|(code, _)| format!("`{code}`"));
+        let codes = Vec::from_iter(BTreeSet::from_iter(codes)).join(", ");
+        let title = text.lines().next()?.strip_prefix("# ")?;
+        (!codes.is_empty()).then(|| format!("\n**[{title}]({page}):** {codes}\n"))
+    };
+    let pages = BTreeSet::from_iter(files.filter(|name| name.ends_with(".md") && name != "findings.md"));
+    crate::manual::assert_page("findings.md", &String::from_iter(pages.into_iter().filter_map(entry)));
 }

@@ -134,7 +134,13 @@ impl Desk {
     pub fn run(&self, line: &str) -> Run {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_rcsf"));
         let words = line.split(' ').filter(|word| !word.is_empty());
-        let output = command.current_dir(&self.0).args(words).timeout(PATIENCE).output().unwrap();
+        let output = command
+            .current_dir(&self.0)
+            .env("COLUMNS", "120")
+            .args(words)
+            .timeout(PATIENCE)
+            .output()
+            .unwrap();
         Run {
             status: output.status.code().expect("the command ends by itself"),
             stdout: String::from_utf8(output.stdout).unwrap(),

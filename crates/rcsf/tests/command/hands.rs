@@ -1,7 +1,7 @@
 //! Tracked hands through the command.
 
 use rcsf::Side;
-use rcsf::hands::Curls;
+use rcsf::hands::{Curls, JointPose};
 use serde_json::json;
 
 use crate::desk::Desk;
@@ -9,12 +9,11 @@ use crate::desk::Desk;
 /// A desk with `left.jsonl`: a WebXR hand that closes in front of the chest.
 fn with_stream() -> Desk {
     let lines = (0..=10).map(|frame| f64::from(frame) / 10.0).map(|time| {
-        let mut joints = Curls { curls: [time; 5], splays: [0.3; 4] }.pose(Side::Left).webxr();
-        joints.iter_mut().for_each(|joint| joint.position += glam::dvec3(-0.2, 1.2, -0.4));
-        format!(
-            "{}\n",
-            json!({ "time": time, "hand": "left", "webxr": joints.map(|joint| joint.to_array()) })
-        )
+        let joints = Curls { curls: [time; 5], splays: [0.3; 4] }.pose(Side::Left).webxr();
+        let row = |JointPose { position: [x, y, z], rotation }| {
+            [&[x - 0.2, y + 1.2, z - 0.4][..], &rotation].concat()
+        };
+        format!("{}\n", json!({ "time": time, "hand": "left", "webxr": joints.map(row) }))
     });
     let desk = Desk::new();
     desk.write("left.jsonl", String::from_iter(lines));

@@ -14,6 +14,7 @@ mod hands;
 mod inspect;
 mod json;
 mod main_uses;
+mod manual;
 mod motion_flags;
 mod requests;
 mod rig;

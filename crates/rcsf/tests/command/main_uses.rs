@@ -74,7 +74,12 @@ fn clip_picks_takes_by_name() {
     let desk = Desk::new();
     desk.write("stroll.bvh", WALK);
     desk.done("retarget walk.bvh stroll.bvh --onto mannequin -o both.glb");
-    let clips = |line: &str| desk.done(&format!("{line} -o out.glb --force --json")).json()["clips"].take();
+    let clips = |line: &str| {
+        json!(crate::desk::each(
+            &desk.done(&format!("{line} -o out.glb --force --json")).json()["clips"],
+            "name"
+        ))
+    };
     assert_eq!(clips("convert both.glb"), json!(["walk", "stroll"]));
     assert_eq!(clips("convert both.glb --clip Stroll"), json!(["stroll"]));
     assert_eq!(clips("retarget both.glb --onto mannequin --clip stroll"), json!(["both_stroll"]));
@@ -127,8 +132,7 @@ fn preview_draws_a_row_for_each_file_and_a_column_for_each_moment() {
 fn each_option_of_preview_changes_the_picture() {
     let desk = Desk::new();
     desk.done("retarget walk.bvh --onto mannequin -o walking.glb");
-    let options =
-        ["", "--rest", "--times 0.5,1", "--yaw -90", "--pitch 60", "--skeleton", "--focus LeftHand"];
+    let options = ["", "--rest", "--times 0.5,1", "--yaw -90", "--pitch 60", "--joints", "--focus LeftHand"];
     let pictures = options.map(|option| {
         desk.done(&format!("preview walking.glb --size 64 -o out.png --force {option}"));
         picture(&desk, "out.png")

@@ -187,14 +187,5 @@ fn generated_sections() -> String {
 
 #[test]
 fn the_page_is_what_the_tables_give() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/standards.md");
-    let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    let (written, generated) = page.split_once("-->\n").unwrap();
-    if std::env::var_os("RCSF_WRITE_DOCS").is_some() {
-        return std::fs::write(path, format!("{written}-->\n{}", generated_sections())).unwrap();
-    }
-    assert!(
-        generated == generated_sections(),
-        "docs/standards.md is stale: run this test with RCSF_WRITE_DOCS=1"
-    );
+    crate::manual::assert_page("standards.md", &generated_sections());
 }

@@ -71,7 +71,8 @@ impl Sources {
     }
 
     pub fn map(&self, path: &Path, budget: &Budget) -> Result<JointMap> {
-        self.text(path, budget, crate::parse_map)?.map_or_else(|| crate::load_map(path, budget), Ok)
+        self.text(path, budget, crate::JointMap::parse)?
+            .map_or_else(|| crate::JointMap::load(path, budget), Ok)
     }
 
     pub fn markers(&self, path: &Path, budget: &Budget) -> Result<Markers> {
@@ -123,7 +124,7 @@ fn corrected(loaded: &Asset, options: &LoadOptions, budget: &Budget) -> Result<A
         loaded.identified(budget)?;
         return Ok(loaded.clone());
     }
-    let map = if has_map { &options.map } else { &loaded.map }.clone();
+    let map = if has_map { options.map.clone() } else { JointMap::of_search(loaded.map.clone()) };
     loaded.clone().corrected(&LoadOptions { map, ..options.clone() }, budget)
 }
 

@@ -64,7 +64,7 @@ fn converting_back_restores_the_names_the_hierarchy_and_the_motion() {
         &Default::default(),
         &Budget::default(),
     );
-    let back = with(skeleton_of(&original), |options| options.bones.extension = Some(false));
+    let back = with(skeleton_of(&original), |options| options.bones.khr_skeleton_bone = Some(false));
     let (before, after) =
         (Saved::of(&original), Saved::of(&try_convert(&canonical.unwrap(), &back).unwrap()));
 

@@ -96,7 +96,7 @@ fn nesting_a_hundred_thousand_deep_is_refused() {
     assert!(try_load("a.usda", lists.as_bytes(), &Budget::default()).is_ok(), "lists are read flat");
     let table = format!("version = 1\njoints = {}", nested("[", "]"));
     assert!(
-        rcsf::parse_map(&table).is_err()
+        rcsf::JointMap::parse(&table).is_err()
             && Standard::parse(&table).is_err()
             && rcsf::Markers::parse(&table).is_err()
     );

@@ -125,7 +125,7 @@ impl Model {
     /// The same, to be loaded with a joint map.
     #[track_caller]
     pub fn with_map(mut self, toml: &str) -> Self {
-        self.options.map = rcsf::parse_map(toml).unwrap();
+        self.options.map = rcsf::JointMap::parse(toml).unwrap();
         self
     }
 

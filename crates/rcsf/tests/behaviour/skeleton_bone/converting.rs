@@ -7,7 +7,7 @@ use crate::kit;
 
 fn converted(asset: &Asset, to: &str, extension: Option<bool>) -> Asset {
     let mut options = ConvertOptions::default();
-    (options.to, options.bones.extension) = (Some(Standard::named(to).unwrap()), extension);
+    (options.to, options.bones.khr_skeleton_bone) = (Some(Standard::named(to).unwrap()), extension);
     rcsf::convert(asset, &options, &Budget::default()).unwrap()
 }
 

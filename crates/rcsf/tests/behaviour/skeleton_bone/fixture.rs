@@ -119,7 +119,7 @@ impl Scene {
     /// Repaired, which must meet the rules and move nothing.
     #[track_caller]
     pub fn repaired(&self) -> Converted {
-        let result = self.converted(|options| options.bones.extension = Some(true));
+        let result = self.converted(|options| options.bones.khr_skeleton_bone = Some(true));
         result.assert_meets_the_rules();
         for time in [None, Some(0.0), Some(0.37), Some(1.0)] {
             let (before, after) = (self.surface(time), result.scene.surface(time));

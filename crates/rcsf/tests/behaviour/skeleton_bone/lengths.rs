@@ -112,8 +112,9 @@ fn a_marker_that_says_more_than_a_length_stays() {
 #[test]
 fn lengths_become_markers_again() {
     let marked = arm().repaired().scene;
-    let mut result =
-        marked.converted(|options| (options.bones.end_bones, options.bones.extension) = (true, Some(false)));
+    let mut result = marked.converted(|options| {
+        (options.bones.end_bones, options.bones.khr_skeleton_bone) = (true, Some(false))
+    });
     assert!((result.scene.node("hand_end").rest.translation - glam::DVec3::Y * 0.1).length() < 1e-9);
     assert_eq!(result.scene.parent("hand_end"), "hand");
     assert!(result.scene.find("arm_end").is_none(), "the hand marks that tail");

@@ -17,7 +17,7 @@ fn tube() -> Scene {
 
 fn repaired(asset: &rcsf::Asset) -> Converted {
     let mut options = ConvertOptions::default();
-    options.bones.extension = Some(true);
+    options.bones.khr_skeleton_bone = Some(true);
     let result = Converted::of(&rcsf::convert(asset, &options, &Budget::default()).unwrap());
     result.assert_meets_the_rules();
     result
@@ -54,7 +54,7 @@ fn faulty_values_are_replaced_and_unknown_ones_kept() {
 #[test]
 fn it_can_be_stripped() {
     let marked = tube().repaired().scene;
-    let result = marked.converted(|options| options.bones.extension = Some(false));
+    let result = marked.converted(|options| options.bones.khr_skeleton_bone = Some(false));
     assert!(!result.json.to_string().contains("KHR_skeleton_bone"));
     assert!(result.report.has("skeleton-bone-removed"));
 }

@@ -15,7 +15,7 @@ fn the_bones_have_the_api_s_numbers_and_names() {
         [Root, Thumb0, IndexFinger0, PinkyFinger4, AuxThumb].map(|bone| bone as usize),
         [0, 2, 6, 25, 26]
     );
-    let names = Asset::hands(&[Side::Right]).node_names();
+    let names = Asset::tracker(&[Side::Right]).node_names();
     assert_eq!(names.len(), 31);
     assert_eq!(names[IndexFinger1 as usize], "finger_index_0_r");
     assert_eq!(names[Thumb1 as usize], "finger_thumb_1_r");

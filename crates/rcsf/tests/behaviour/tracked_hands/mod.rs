@@ -6,8 +6,9 @@ mod lone;
 mod shaping;
 mod streams;
 
-use rcsf::hands::{Curls, JointPose, SteamVrBone, TrackedHand};
 use rcsf::{Asset, Budget, LoadOptions, NoSideFiles, Side};
+use rcsf_motion::hands::Curls;
+use rcsf_skeleton::hand::{JointPose, SteamVrBone, TrackedHand};
 use serde_json::{Value, json};
 
 use crate::kit::*;

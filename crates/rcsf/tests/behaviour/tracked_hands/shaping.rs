@@ -1,7 +1,7 @@
 //! Blends, curls and splays.
 
 use proptest::prelude::*;
-use rcsf::hands::{blend, blend_joints};
+use rcsf_motion::hands::{blend, blend_joints};
 
 use super::*;
 

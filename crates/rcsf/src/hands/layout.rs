@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use rcsf_scene::{Error, Result};
 use rcsf_skeleton::Side;
-use rcsf_skeleton::hand::{JointPose, TrackedHand};
 
+use super::{JointPose, TrackedHand};
 use crate::poses::invalid;
 
 /// The joints that an API gives a hand, in its order and with its axes.

@@ -6,7 +6,7 @@
 //!
 //! # fn main() -> rcsf::Result<()> {
 //! # let read_tracker = |time: f64| Curls { curls: [time; 5], splays: [0.3; 4] }.pose(Side::Left).webxr();
-//! let (tracker, avatar) = (Asset::hands(&[Side::Left]), Asset::mannequin());
+//! let (tracker, avatar) = (Asset::tracker(&[Side::Left]), Asset::mannequin());
 //! let mut options = TransferOptions::default();
 //! options.keep_pinch = true;
 //! let mut live = Retargeter::new(&tracker, &avatar, &options, 0, &Budget::default())?;
@@ -23,16 +23,21 @@
 //! # }
 //! ```
 
-pub use rcsf_motion::hands::{Blend, Curls, blend, blend_joints};
-pub use rcsf_skeleton::hand::{JointPose, SteamVrBone, TrackedHand};
+mod layout;
+mod shaping;
+mod tracked;
 
-pub use crate::hand_layout::Layout;
+pub use layout::Layout;
+pub use rcsf_skeleton::hand::SteamVrBone;
+pub use shaping::{Blend, Curls, blend, blend_joints};
+pub use tracked::{JointPose, TrackedHand};
+
 use crate::{Asset, Side};
 
 impl Asset {
     /// SteamVR's skeleton in its bind pose, with no mesh: 31 nodes in the API's order for each of these sides, the left
     /// first. It stands for a tracker at either end of a [`Retargeter`](crate::Retargeter).
-    pub fn hands(sides: &[Side]) -> Self {
+    pub fn tracker(sides: &[Side]) -> Self {
         let sides = Vec::from_iter(Side::BOTH.into_iter().filter(|side| sides.contains(side)));
         Self::new("hands", None, rcsf_skeleton::hand::skeletons(&sides))
     }
@@ -40,5 +45,5 @@ impl Asset {
 
 /// Compiles the manual's example.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/hands.md")]
+#[doc = include_str!("../../../../docs/hands.md")]
 struct Manual;
