@@ -189,7 +189,8 @@ impl<'a> Folded<'a> {
     }
 
     /// For each joint, the way to the end of its bone if it were the last: as its file states, or through the flesh
-    /// that it carries, or onwards from its parent but not below the lowest joint.
+    /// that it carries, or onwards from its parent but not below the lowest joint. A way that is too long
+    /// to be read back counts as unknown.
     pub fn tips(&self, up: DVec3) -> Vec<DVec3> {
         let flesh = flesh_centres(self.asset);
         let height = |node: NodeId| self.rest[node].0.translation.dot(up);
@@ -201,7 +202,7 @@ impl<'a> Folded<'a> {
             let onwards = LAST_BONE * joint.parent.map_or(DVec3::ZERO, |_| joint.offset);
             let onwards = onwards + up * (floor - height(node) - onwards.dot(up)).max(0.0);
             let tip = known.map(|local| self.rest[node].0.transform_vector3(local));
-            Some(tip.filter(|tip| tip.as_vec3().is_finite()).unwrap_or(onwards))
+            Some(tip.filter(|tip| tip.length() < FARTHEST).unwrap_or(onwards))
         };
         self.joints.iter().map(|joint| tip(joint).unwrap_or_default()).collect()
     }

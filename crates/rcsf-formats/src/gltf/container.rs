@@ -7,6 +7,8 @@ use super::repair::{Repair, Repairs};
 
 const MAGIC: [u8; 4] = *b"glTF";
 const VERSION: u32 = 2;
+/// Any other number is no version of glTF, past or to come, but damage or another file that starts with "glTF".
+const PLAUSIBLE_VERSIONS: std::ops::RangeInclusive<u32> = 1..=9;
 const JSON_CHUNK: [u8; 4] = *b"JSON";
 const BINARY_CHUNK: [u8; 4] = *b"BIN\0";
 const HEADER_BYTES: usize = 12;
@@ -42,6 +44,9 @@ fn split<'a>(bytes: &'a [u8], repairs: &mut Repairs) -> Result<(&'a [u8], Option
     let cut_short = || Error::corrupt("the file is cut short").at(format!("byte {}", bytes.len()));
     let number = |at| word(bytes, at).map(u32::from_le_bytes).ok_or_else(cut_short);
     let (version, declared) = (number(4)?, number(8)? as usize);
+    if !PLAUSIBLE_VERSIONS.contains(&version) {
+        return Err(Error::corrupt("it starts as a GLB does, but its header is damaged").at("byte 4"));
+    }
     if version != VERSION {
         return Err(wrong_version(&version.to_string()));
     }

@@ -107,3 +107,10 @@ fn a_busy_clip_gets_fewer_frames_until_the_uploader_s_keys_fit() {
         "it was given no way to reduce keys"
     );
 }
+
+#[test]
+fn a_clip_of_next_to_no_length_is_written_as_a_pose() {
+    let instant = playing(vec![turning("mShoulderLeft", 1e-20, [DQuat::from_rotation_x(0.5); 2])]);
+    let text = String::from_utf8(write(&instant, "a.bvh").unwrap().0).unwrap();
+    assert!(text.contains("Frames: 2\nFrame Time: 0.0333333333\n"), "{text}");
+}

@@ -130,6 +130,16 @@ fn gltf_1_is_refused_as_such() {
 }
 
 #[test]
+fn junk_after_the_magic_is_corrupt_and_no_other_version() {
+    let mut zeroed = character().glb();
+    zeroed[4] = 0;
+    for bytes in [&b"glTF and then some junk"[..], &zeroed[..]] {
+        let error = refusal(bytes);
+        assert!(error.kind() == ErrorKind::Corrupt && error.cause().contains("header"), "{error}");
+    }
+}
+
+#[test]
 fn a_required_extension_is_refused_only_where_it_stores_data() {
     let mut file = Gltf::triangle();
     file.json["extensionsRequired"] = json!(["ACME_zip"]);

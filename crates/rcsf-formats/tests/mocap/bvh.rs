@@ -62,3 +62,28 @@ fn the_unit_and_what_is_lost_are_reported() {
     assert_says(&report, "bvh-space", "0.01 m");
     assert_says(&report, "animation-not-held", "size: Arm");
 }
+
+#[test]
+fn a_last_bone_too_long_to_read_back_ends_as_one_of_no_stated_length_does() {
+    let mut asset = awkward();
+    let hand = names(&asset).iter().position(|&name| name == "Hand").unwrap();
+    asset.nodes[hand].bone = Some(rcsf_scene::Bone { length: Some(1e20), ..Default::default() });
+    for name in ["a.bvh", "a.asf"] {
+        let (files, _) = write(&asset, name);
+        read(&files, name);
+        assert_eq!(text(&files, name), text(&write(&awkward(), name).0, name));
+    }
+}
+
+#[test]
+fn odd_names_and_clips_of_next_to_no_length_are_read_back() {
+    for name in ["", "#a", "//a", ";", ":", "{", "a\nb", "End Site", "OFFSET", "MOTION"] {
+        let mut asset = Asset::default();
+        let root = bone(&mut asset, name, None, DVec3::Y);
+        bone(&mut asset, name, Some(root), DVec3::X);
+        let track = Track::linear(Target::Translation(root), vec![0.0, 1e-20].into(), vec![1.0; 6]);
+        asset.clips.push(Clip { tracks: vec![track], ..Clip::default() });
+        let back = read(&write(&asset, "a.bvh").0, "a.bvh");
+        assert_eq!((back.nodes.len(), back.clips[0].frame_count()), (3, 1), "{name:?}");
+    }
+}

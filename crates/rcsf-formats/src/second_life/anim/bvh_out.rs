@@ -101,7 +101,8 @@ impl Attempt {
 
 /// The reference frame, and then frames at about this rate of which the last is at `duration`.
 fn with_reference(duration: f64, rate: f64) -> Frames {
-    let steps = (duration * rate).round().max(f64::from(duration > 0.0));
+    // A shorter clip is a pose: its frame time could be written as zero.
+    let steps = (duration * rate).round().max(f64::from(duration >= WHOLE_FRAMES));
     let is_whole = (steps / rate - duration).abs() < WHOLE_FRAMES && duration < LONGEST;
     Frames {
         start: 0.0,
