@@ -1,5 +1,6 @@
 //! What writers of several formats need: legal names, even frames, Euler curves, the skeleton, and side files.
 
+mod archive;
 mod euler;
 mod folded;
 mod frames;
@@ -10,6 +11,7 @@ mod sizes;
 mod skeleton;
 pub(crate) mod xml;
 
+pub(crate) use archive::stored_archive;
 pub(crate) use euler::EulerCurve;
 pub(crate) use folded::{Activity, Folded, Local, SAME_PLACE};
 pub(crate) use frames::Frames;

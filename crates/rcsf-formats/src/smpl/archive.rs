@@ -1,11 +1,9 @@
 //! NumPy's `.npz`: a zip archive of named arrays.
 
-use std::io::{Cursor, Write};
-
-use rcsf_scene::{Budget, Error, ErrorKind, Result};
-use zip::write::SimpleFileOptions;
+use rcsf_scene::{Budget, Error, Result};
 
 use super::array::Array;
+use crate::export::stored_archive;
 use crate::import::Archive;
 use crate::job::{Job, Tally};
 
@@ -105,16 +103,5 @@ impl<'a> Arrays<'a> {
 
 /// An archive as `numpy.savez` writes it, from keys and whole `.npy` files.
 pub(super) fn pack(arrays: &[(&str, Vec<u8>)]) -> Result<Vec<u8>> {
-    let pack = || -> zip::result::ZipResult<Vec<u8>> {
-        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        let options = SimpleFileOptions::default()
-            .compression_method(zip::CompressionMethod::Stored)
-            .last_modified_time(zip::DateTime::default());
-        for (key, bytes) in arrays {
-            archive.start_file(format!("{key}{SUFFIX}"), options)?;
-            archive.write_all(bytes)?;
-        }
-        Ok(archive.finish()?.into_inner())
-    };
-    pack().map_err(|error| Error::new(ErrorKind::Unsupported, format!("it cannot be packed: {error}")))
+    stored_archive(arrays.iter().map(|(key, bytes)| (format!("{key}{SUFFIX}"), bytes.as_slice())), 1)
 }

@@ -31,6 +31,7 @@ fn buffers_are_found_however_the_uri_is_spelt() {
         (format!("data:application/gltf-buffer,{escaped}"), ""),
         ("my%20data/%C3%A9.bin".to_owned(), "my data/é.bin"),
         (r".\data\a b.bin".to_owned(), "data/a b.bin"),
+        ("data%5Ca.bin".to_owned(), "data/a.bin"),
         ("100%25.bin".to_owned(), "100%25.bin"),
     ];
     for (uri, beside) in cases {

@@ -95,3 +95,16 @@ fn deep_nesting_and_cut_files_are_refused() {
         [&b"PXR-USDC\0\x08\0\0\0\0\0\0"[..], &24u64.to_le_bytes(), &u64::MAX.to_le_bytes()].concat();
     assert_eq!(read(&boastful).unwrap_err().kind(), ErrorKind::Corrupt);
 }
+
+#[test]
+fn a_package_may_have_backslashes_in_its_names() {
+    let top = "#usda 1.0\ndef \"Hero\" (references = @./inner/arm.usda@) {}";
+    let mut package = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored);
+    for (name, text) in [("top.usda", top), (r"inner\arm.usda", ARM)] {
+        package.start_file(name, stored).unwrap();
+        std::io::Write::write_all(&mut package, text.as_bytes()).unwrap();
+    }
+    let asset = read(&package.finish().unwrap().into_inner()).unwrap();
+    assert_first_point(&asset, 0.0, Vec3::new(2.0, 0.0, 0.0));
+}

@@ -99,11 +99,11 @@ impl<'a> Storage<'a> {
         let literal = uri.replace('\\', "/");
         let literal = literal.trim_start_matches("./");
         let decoded = percent_decode_str(literal).decode_utf8_lossy();
-        match self.side_files.read(&decoded)? {
-            // Some exporters do not encode names, and a name can hold a percent sign.
-            None if decoded != literal => self.side_files.read(literal),
-            found => Ok(found),
-        }
+        // Some exporters do not encode names, and a name can hold a percent sign. Others encode Windows' separator.
+        let slashed = decoded.replace('\\', "/");
+        let mut paths = vec![&*decoded, slashed.as_str(), literal];
+        paths.dedup();
+        paths.into_iter().find_map(|path| self.side_files.read(path).transpose()).transpose()
     }
 
     fn buffer(&self, index: usize) -> Result<&[u8]> {

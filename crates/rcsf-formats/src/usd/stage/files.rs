@@ -108,7 +108,11 @@ impl<'a> Files<'a> {
             return Err(Error::corrupt("its packages are nested too deeply"));
         }
         let archive = Archive::open(bytes)?;
-        let inside = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}/{name}") };
+        let inside = |name: &str| {
+            // Some archivers on Windows store its separator.
+            let name = name.replace('\\', "/");
+            if path.is_empty() { name } else { format!("{path}/{name}") }
+        };
         for name in archive.names() {
             self.packed.extend(archive.read(name, &mut job.tally)?.map(|bytes| (inside(name), bytes)));
         }

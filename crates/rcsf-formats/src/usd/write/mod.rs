@@ -6,17 +6,14 @@ mod motion;
 mod rig;
 mod text;
 
-use std::io::{Cursor, Write};
-
-use rcsf_scene::{Asset, Axis, Error, ErrorKind, Hierarchy, NodeId, Result, Target};
-use zip::write::SimpleFileOptions;
+use rcsf_scene::{Asset, Axis, Hierarchy, NodeId, Result, Target};
 
 use self::motion::Motion;
 use self::rig::Rig;
 use self::text::{Text, identifier};
 use super::NOT_CARRIED;
 use crate::OutputFile;
-use crate::export::{SideFiles, legal_names};
+use crate::export::{SideFiles, legal_names, stored_archive};
 use crate::files::{GENERATOR, Writing};
 use crate::job::{Note, Notes};
 
@@ -35,21 +32,9 @@ pub(crate) fn write_text(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<
 
 pub(crate) fn write_package(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<OutputFile>> {
     let (layer, textures) = layer(asset, &mut writing)?;
-    let options = SimpleFileOptions::DEFAULT
-        .compression_method(zip::CompressionMethod::Stored)
-        .system(zip::System::Unix)
-        .with_alignment(ALIGNMENT);
-    let pack = || {
-        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for file in [OutputFile::new(plain_name(writing.name), layer)].into_iter().chain(textures) {
-            archive.start_file(file.name, options)?;
-            archive.write_all(&file.bytes)?;
-        }
-        archive.finish()
-    };
-    let packed = pack()
-        .map_err(|error| Error::new(ErrorKind::Unsupported, format!("it cannot be packed: {error}")))?;
-    Ok(vec![OutputFile::new(writing.name, packed.into_inner())])
+    let textures = textures.iter().map(|file| (file.name.clone(), file.bytes.as_slice()));
+    let entries = [(plain_name(writing.name), layer.as_slice())].into_iter().chain(textures);
+    Ok(vec![OutputFile::new(writing.name, stored_archive(entries, ALIGNMENT)?)])
 }
 
 /// The layer's name without the characters that mean something in an asset path.
