@@ -6,6 +6,7 @@ use std::fmt::Write;
 use rcsf_scene::{Asset, Axis, Hierarchy, NodeId, Result};
 use rcsf_skeleton::{Part, Standard, toml_string as quoted};
 
+use crate::files::stem;
 use crate::{Format, OutputFile, WriteSpace};
 
 /// The file that goes beside `name` for an Asset that was converted to this standard, if its engine wants one.
@@ -16,7 +17,7 @@ pub fn engine_file(
     space: WriteSpace,
 ) -> Result<Option<OutputFile>> {
     use Format::*;
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let stem = stem(name);
     let (name, text) = match (standard, Standard::named(standard), Format::of(name)) {
         ("unity", Some(table), Some(Fbx)) => {
             (format!("{name}.meta"), unity_meta(asset, table, stem, space.up)?)

@@ -1,6 +1,9 @@
-//! How readers reach side files, and what writers return.
+//! What readers and writers are given and return, and the names of files.
 
-use rcsf_scene::{Axis, Budget, Report, Result, SourceSpace};
+use rcsf_scene::{Axis, Budget, Error, Limit, Report, Result, SourceSpace};
+
+/// What may part the folders of a path that a file holds, whichever system reads it.
+pub(crate) const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// Supplies the files that an input refers to, such as buffers and textures.
 pub trait Resolver {
@@ -95,3 +98,19 @@ pub(crate) struct Writing<'a> {
 
 /// Names the program that made a file, in formats that have room for it.
 pub const GENERATOR: &str = concat!("rcsf ", env!("CARGO_PKG_VERSION"));
+
+/// Refuses an input that is empty, or over the Budget.
+pub(crate) fn check_input(bytes: &[u8], budget: &Budget) -> Result<()> {
+    budget.check(Limit::InputBytes, bytes.len() as u64)?;
+    if bytes.is_empty() { Err(Error::corrupt("the file is empty")) } else { Ok(()) }
+}
+
+/// A file's name without its extension.
+pub(crate) fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The last part of a path from any system.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(SEPARATORS).next().unwrap_or(path)
+}

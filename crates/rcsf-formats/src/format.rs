@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use rcsf_scene::{Asset, Axis, Budget, Error, ErrorKind, Limit, Report, Result};
+use rcsf_scene::{Asset, Axis, Budget, Error, ErrorKind, Report, Result};
 
-use crate::files::{ReadOptions, Reading, WriteSpace, Writing};
+use crate::files::{ReadOptions, Reading, WriteSpace, Writing, check_input};
 use crate::{
     OutputFile, Resolver, acclaim, bvh, collada, fbx, gltf, hand_stream, meshes, second_life, smpl, usd,
     vrma, x3d,
@@ -191,10 +191,7 @@ impl Format {
         budget: &Budget,
         report: &mut Report,
     ) -> Result<Asset> {
-        budget.check(Limit::InputBytes, bytes.len() as u64)?;
-        if bytes.is_empty() {
-            return Err(Error::corrupt("the file is empty"));
-        }
+        check_input(bytes, budget)?;
         let asset = (FORMATS[self as usize].2)(Reading { bytes, side_files, options, budget, report })?;
         asset.check(budget)?;
         Ok(asset)

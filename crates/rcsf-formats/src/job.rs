@@ -1,10 +1,10 @@
-//! What a reader builds up over one file: the Asset, its use of the Budget, and findings that repeat.
+//! What builds up over one file: its use of the Budget, findings that repeat, and in reading the Asset.
 
 use std::collections::HashSet;
 
 use rcsf_scene::{Asset, Budget, Code, Limit, Report, Result};
 
-/// What every stage of a reader adds to.
+/// What every stage of a reader or a writer adds to. A writer leaves the Asset empty.
 pub(crate) struct Job<'a> {
     pub asset: Asset,
     pub tally: Tally<'a>,
@@ -13,8 +13,7 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        let tally = Tally { budget, decoded_bytes: 0, vertices: 0, keys: 0 };
-        Self { asset: Asset::default(), tally, notes: Notes::default() }
+        Self { asset: Asset::default(), tally: Tally::new(budget), notes: Notes::default() }
     }
 }
 
@@ -26,7 +25,11 @@ pub(crate) struct Tally<'a> {
     keys: u64,
 }
 
-impl Tally<'_> {
+impl<'a> Tally<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { budget, decoded_bytes: 0, vertices: 0, keys: 0 }
+    }
+
     pub fn decoded(&mut self, bytes: u64) -> Result<()> {
         self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
         self.budget.check(Limit::DecodedBytes, self.decoded_bytes)

@@ -1,4 +1,7 @@
-//! File formats, one module each: bytes to an Asset and back. No module guesses, and none opens a file.
+//! File formats, one module each: bytes to an Asset and back. No module looks for a body, and none opens a file.
+//!
+//! `format` is the table of them. `import`, `export` and `pictures` hold what several share. A format uses another
+//! only where its files are that other's: `vrma` is glTF, and `second_life` uploads glTF, COLLADA and BVH.
 //!
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 
@@ -10,6 +13,7 @@ mod export;
 mod fbx;
 mod files;
 mod format;
+mod geometry;
 mod gltf;
 mod hand_stream;
 mod import;

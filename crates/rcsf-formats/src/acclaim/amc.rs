@@ -8,9 +8,9 @@ use rcsf_scene::{Clip, Code, Error, Limit, Result, Target, Track};
 
 use super::asf::{Dof, Freedom, Skeleton, turn};
 use super::{RATE_COMMENT, angle_unit, words};
-use crate::bvh::number;
-use crate::bvh::text::Text;
 use crate::files::Reading;
+use crate::import::number;
+use crate::import::text::Text;
 use crate::job::{Note, Notes};
 
 const RATE_ASSUMED: Code = Code::assumed("amc-frame-rate");
@@ -113,7 +113,7 @@ pub(super) fn read(skeleton: &Skeleton, reading: &mut Reading<'_>) -> Result<Opt
         }
         values.clear();
         // A word that is no number counts as NaN, which the parser never gives.
-        values.extend(words.map(|word| number::parse(word.as_bytes()).unwrap_or(f64::NAN)));
+        values.extend(words.map(|word| number::parse_bounded(word.as_bytes()).unwrap_or(f64::NAN)));
         if let Some(number) = first.parse::<i32>().ok().filter(|_| values.is_empty()).map(f64::from) {
             let mut place = 0.0;
             if let Some(&(last, last_place)) = frames.last() {
@@ -202,5 +202,5 @@ pub(super) fn read(skeleton: &Skeleton, reading: &mut Reading<'_>) -> Result<Opt
 }
 
 fn rate(word: &str) -> Option<f64> {
-    number::parse(word.as_bytes()).filter(|rate| RATES.contains(rate))
+    number::parse_bounded(word.as_bytes()).filter(|rate| RATES.contains(rate))
 }

@@ -6,8 +6,8 @@ use glam::{DQuat, DVec3};
 use rcsf_scene::{Asset, Budget, Error, Limit, Node, NodeId, NodeKind, Result, Transform};
 
 use super::{INCH, ROOT, angle_unit, words};
-use crate::bvh::number;
-use crate::bvh::text::Text;
+use crate::import::number;
+use crate::import::text::Text;
 
 /// A degree of freedom. An axis is 0 for X.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +126,8 @@ pub(super) fn read(bytes: &[u8], budget: &Budget) -> Result<Skeleton> {
 }
 
 fn numbers<const N: usize>(key: &str, values: &[&str]) -> Result<[f64; N]> {
-    let parsed: Vec<f64> = values.iter().take(N).map_while(|word| number::parse(word.as_bytes())).collect();
+    let parsed: Vec<f64> =
+        values.iter().take(N).map_while(|word| number::parse_bounded(word.as_bytes())).collect();
     let count = if N == 1 { "a number" } else { "three numbers" };
     parsed.try_into().map_err(|_| Error::corrupt(format!("{key} must be followed by {count}")))
 }

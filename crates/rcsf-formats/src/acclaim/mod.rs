@@ -10,7 +10,7 @@ mod write;
 
 use rcsf_scene::{Asset, Error, ErrorKind, Hierarchy, Result};
 
-use crate::files::Reading;
+use crate::files::{Reading, stem};
 pub(crate) use write::{write_motion, write_skeleton};
 
 /// `:units` gives the file's units in an inch, which has this many metres.
@@ -41,11 +41,6 @@ pub(crate) fn read_motion(mut reading: Reading<'_>) -> Result<Asset> {
 fn in_metres(asf::Skeleton { mut asset, unit, .. }: asf::Skeleton) -> Result<Asset> {
     asset.settle_space(&Hierarchy::new(&asset.nodes)?, unit, None);
     Ok(asset)
-}
-
-/// A file's name without its extension.
-fn stem(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// The `.asf` with the longest stem that starts the motion's name: `01.asf` for `01_02.amc`.

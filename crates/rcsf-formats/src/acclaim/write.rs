@@ -4,11 +4,11 @@ use glam::{DQuat, DVec3, EulerRot};
 use rcsf_scene::{Asset, Clip, Code, Result};
 
 use super::bones::{Bone, Bones};
-use super::{INCH, RATE_COMMENT, stem};
+use super::{INCH, RATE_COMMENT};
 use crate::OutputFile;
-use crate::bvh::number::{ANGLE_DECIMALS, append, length_decimals};
+use crate::export::decimals::{ANGLE_DECIMALS, append, length_decimals};
 use crate::export::{EulerCurve, Folded, Local};
-use crate::files::{GENERATOR, Writing};
+use crate::files::{GENERATOR, Writing, stem};
 use crate::job::Notes;
 
 const JOINTS_MOVED: Code = Code::changed("asf-joints-moved");

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rcsf_scene::{Asset, Budget, Error, Limit, Node, NodeId, NodeKind, Result};
 
-use super::text::Text;
+use crate::import::text::Text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quantity {

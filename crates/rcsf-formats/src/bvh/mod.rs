@@ -6,26 +6,28 @@
 mod euler;
 mod hierarchy;
 mod motion;
-pub(crate) mod number;
+mod reference_frame;
 mod rows;
-pub(crate) mod text;
+mod short_decimal;
 mod tracks;
 mod write;
 
 use rcsf_scene::{Asset, Budget, Report, Result};
 
 use crate::files::Reading;
+use crate::import::text::Text;
 pub(crate) use write::{text_of, write};
 
 pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result<Asset> {
     let mut asset = read_all_frames(bytes, budget, report)?;
-    crate::second_life::anim::drop_reference_frame(&mut asset, report);
+    reference_frame::drop_reference_frame(&mut asset, report);
     Ok(asset)
 }
 
+/// With any reference frame still in the clip, as an uploader sees it.
 pub(crate) fn read_all_frames(bytes: &[u8], budget: &Budget, report: &mut Report) -> Result<Asset> {
     let (decoded, ..) = encoding_rs::UTF_8.decode(bytes);
-    let mut text = text::Text::new(&decoded);
+    let mut text = Text::new(&decoded);
     let (mut asset, channels) = hierarchy::read(&mut text, budget)?;
     let clip = motion::read(text, &asset.nodes, &channels, budget, report)?;
     asset.clips.extend(clip);

@@ -5,10 +5,10 @@ use rcsf_scene::{Budget, Clip, Code, Error, Limit, Node, Report, Result};
 
 use super::euler::BLOCK;
 use super::hierarchy::Channel;
-use super::number;
 use super::rows::{read_regular, read_values};
-use super::text::{Text, is_line_end, starts_comment};
 use super::tracks::Tracks;
+use crate::import::number;
+use crate::import::text::{Text, is_line_end, starts_comment};
 
 /// `Frames:` and the rows disagree, or the last row is cut short.
 const FRAME_COUNT: Code = Code::warning("bvh-frame-count");
@@ -199,7 +199,7 @@ impl Rows {
 
 /// Whether the file ends in the start of a number, such as `-` or `1e`.
 fn is_cut_number(rest: &[u8]) -> bool {
-    number::parse(&[rest, b"0"].concat()).is_some()
+    number::parse_bounded(&[rest, b"0"].concat()).is_some()
 }
 
 fn wrong_length((start, count): (Text<'_>, usize), width: usize) -> Error {

@@ -3,9 +3,10 @@
 use rcsf_scene::{Budget, Limit, Result};
 
 use super::euler::BLOCK;
-use super::number;
-use super::text::{Text, is_line_end, is_space};
+use super::short_decimal;
 use super::tracks::Tracks;
+use crate::import::number;
+use crate::import::text::{Text, is_line_end, is_space};
 
 /// The bytes that are read in one round by the thread that also makes the tracks, and by the other. Both then take
 /// about as long.
@@ -87,7 +88,8 @@ pub(super) fn read_values(bytes: &[u8], room: &mut [f64]) -> (usize, usize) {
             at += 1;
         }
         let rest = &bytes[at..];
-        let Some((value, length)) = rest.first_chunk().and_then(number::plain).or_else(|| any_number(rest))
+        let Some((value, length)) =
+            rest.first_chunk().and_then(short_decimal::parse).or_else(|| any_number(rest))
         else {
             return (count, at);
         };
@@ -103,5 +105,5 @@ pub(super) fn read_values(bytes: &[u8], room: &mut [f64]) -> (usize, usize) {
 #[cold]
 fn any_number(bytes: &[u8]) -> Option<(f64, usize)> {
     let word = bytes.split(|&byte| is_space(byte)).next().filter(|word| !word.is_empty())?;
-    Some((number::parse(word)?, word.len()))
+    Some((number::parse_bounded(word)?, word.len()))
 }

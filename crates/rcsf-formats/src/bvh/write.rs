@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3, EulerRot};
 use rcsf_scene::{Asset, Budget, Clip, Code, Report, Result};
 
-use super::number::{ANGLE_DECIMALS, append, length_decimals};
+use crate::export::decimals::{ANGLE_DECIMALS, append, length_decimals};
 use crate::export::{EulerCurve, Folded, Frames, SAME_PLACE, legal_names};
 use crate::files::Writing;
 use crate::job::{Note, Notes};

@@ -13,7 +13,7 @@ const FINE_RATES: [f64; 2] = [60.0, 120.0];
 /// A frame counts as a body's worth of keys at least, so that a tiny file cannot ask for weeks of them.
 const FEWEST_KEYS: usize = 64;
 /// A key within this share of a frame lies on it. Times are stored in single precision.
-const ON_FRAME: f64 = 0.02;
+pub(crate) const ON_FRAME: f64 = 0.02;
 /// Fewer keys a second were placed by hand, and need frames between them for formats that interpolate otherwise. More
 /// are no capture's, and their frame time would be written as zero.
 const RATES: std::ops::Range<f64> = 9.5..10_001.0;

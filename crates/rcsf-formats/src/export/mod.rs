@@ -1,9 +1,12 @@
-//! What writers of several formats need: legal names, even frames, Euler curves, the skeleton, and side files.
+//! What writers of several formats need: legal names, even frames, Euler curves, the skeleton, side files,
+//! decimals, zip archives and XML.
 
 mod archive;
+pub(crate) mod decimals;
 mod euler;
 mod folded;
 mod frames;
+mod items;
 mod mapping;
 mod names;
 mod side_files;
@@ -14,7 +17,8 @@ pub(crate) mod xml;
 pub(crate) use archive::stored_archive;
 pub(crate) use euler::EulerCurve;
 pub(crate) use folded::{Activity, Folded, Local, SAME_PLACE};
-pub(crate) use frames::Frames;
+pub(crate) use frames::{Frames, ON_FRAME};
+pub(crate) use items::{extension_names, is_surface, own_name, wrap_of};
 pub(crate) use mapping::mapping;
 pub(crate) use names::legal_names;
 pub(crate) use side_files::SideFiles;

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use rcsf_scene::{Asset, ImageData};
 
 use crate::OutputFile;
+use crate::files::{file_name, stem};
 
 /// All but the characters that a URI never reserves.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -34,7 +35,6 @@ pub(crate) struct SideFiles {
 
 impl SideFiles {
     pub fn beside(main_name: &str, asset: &Asset) -> Self {
-        let stem = main_name.rsplit_once('.').map_or(main_name, |(stem, _)| stem);
         // The link to a missing image must not come to show another.
         let links = asset.images.iter().filter_map(|image| match &image.data {
             ImageData::Missing { uri } => Some(percent_decode_str(uri).decode_utf8_lossy().to_lowercase()),
@@ -47,7 +47,7 @@ impl SideFiles {
             .rev()
             .map(|(index, image)| (label(&image.name).to_lowercase(), index))
             .collect();
-        Self { stem: stem.to_owned(), taken: links.collect(), owners, files: Vec::new() }
+        Self { stem: stem(main_name).to_owned(), taken: links.collect(), owners, files: Vec::new() }
     }
 
     /// Adds `NAME.bin`, and returns its URI.
@@ -63,9 +63,9 @@ impl SideFiles {
         let extension = EXTENSIONS.iter().find(|row| row.0 == mime_type).map_or("img", |row| row.1);
         // Formats meet the images in different orders, and one name must be one picture in all of them.
         let own = label(name);
-        let is_another_s =
+        let is_taken =
             !own.is_empty() && self.owners.get(&own.to_lowercase()).is_some_and(|&owner| owner != index);
-        let name = self.claim(index, &if is_another_s { format!("{own}-{index}") } else { own }, extension);
+        let name = self.claim(index, &if is_taken { format!("{own}-{index}") } else { own }, extension);
         let uri = utf8_percent_encode(&name, ESCAPED).to_string();
         self.files.push(OutputFile { name, bytes: bytes.to_vec() });
         uri
@@ -85,10 +85,9 @@ impl SideFiles {
 
 /// The words of an image's name, which is a user's text and often a path, without its extension.
 fn label(name: &str) -> String {
-    let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    let file = file_name(name);
     let has_extension = image::ImageFormat::from_path(file).is_ok();
-    let stem = file.rsplit_once('.').filter(|_| has_extension).map_or(file, |(stem, _)| stem);
-    file_label(stem)
+    file_label(if has_extension { stem(file) } else { file })
 }
 
 /// The words of a user's text, as a part of a file's name.

@@ -3,38 +3,27 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::DVec3;
-use rcsf_scene::{AlphaMode, Code, Material, MaterialId, Result};
+use rcsf_scene::{AlphaMode, Code, Material, Result};
 use ufbx::{MaterialMap, ShaderType};
 
 use super::math::{index, vector4};
 use super::opacity;
 use super::texture::{Found, Textures, main_file, paths, uv_set};
 use crate::Resolver;
+use crate::files::file_name;
+use crate::import::materials::{
+    FAINT, Look, MADE_OPAQUE, PLACEHOLDER_BLACK, add_material, plain_material, roughness_of_exponent,
+};
 use crate::job::{Job, Note};
-use crate::pictures::{RoughnessMap, file_name};
+use crate::pictures::RoughnessMap;
 
 const MAP_NOT_CARRIED: Note = Note(
     Code::lost("texture-not-carried"),
     "these textures have no place in a glTF material (specular, height and other maps, and upper layers)",
 );
-const MADE_OPAQUE: Note = Note(
-    Code::assumed("material-made-opaque"),
-    "the file makes every material invisible, which is taken for an exporter's mistake in",
-);
 
-/// The colour of a surface with no material, or with a lost texture and no colour of its own.
-pub(super) const PLAIN_GREY: f64 = 0.6;
-/// A colour this dark under a texture is a placeholder.
-const PLACEHOLDER_BLACK: f64 = 0.05;
 /// For a surface whose roughness was in a texture that is lost, or is not stated.
 pub(super) const USUAL_ROUGHNESS: f64 = 0.6;
-
-#[derive(Clone, Copy)]
-pub(super) struct Look {
-    pub material: MaterialId,
-    /// Whether the file gives it a colour texture, found or not.
-    pub is_painted: bool,
-}
 
 /// The materials of one file, each added when it is first used.
 pub(super) struct Materials<'a> {
@@ -46,7 +35,7 @@ pub(super) struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(scene: &'a ufbx::Scene, side_files: &'a dyn Resolver) -> Self {
-        let all_invisible = scene.materials.iter().all(|material| opacity::stated(material) < opacity::FAINT);
+        let all_invisible = scene.materials.iter().all(|material| opacity::stated(material) < FAINT);
         Self { textures: Textures::new(scene, side_files), all_invisible, added: HashMap::new() }
     }
 
@@ -61,19 +50,16 @@ impl<'a> Materials<'a> {
         if let Some(&look) = self.added.get(&key) {
             return Ok(look);
         }
-        // glTF's default is a metal, and FBX tools draw both sides of a face.
-        let base_color = [PLAIN_GREY, PLAIN_GREY, PLAIN_GREY, 1.0];
-        let mut material = Material { base_color, metallic: 0.0, double_sided: true, ..Material::default() };
+        let mut material = plain_material();
         if let Some(source) = source {
             let used = HashSet::new();
             let draft =
                 Draft { source, mesh, textures: &mut self.textures, job, material: &mut material, used };
             draft.fill(self.all_invisible)?;
         }
-        job.asset.materials.push(material);
         let is_painted =
             source.is_some_and(|source| color_maps(source).into_iter().any(|map| main_file(map).is_some()));
-        let look = Look { material: MaterialId(job.asset.materials.len() - 1), is_painted };
+        let look = Look { material: add_material(material, &mut job.asset), is_painted };
         self.added.insert(key, look);
         Ok(look)
     }
@@ -214,8 +200,7 @@ impl Draft<'_, '_, '_> {
             if let Some(exponent) =
                 number(&fbx.specular_exponent).filter(|&exponent| shines && exponent > 0.0)
             {
-                // The roughness whose highlight is as wide as that of a Blinn-Phong exponent.
-                self.material.roughness = (2.0 / (exponent + 2.0)).sqrt().sqrt();
+                self.material.roughness = roughness_of_exponent(exponent);
             }
             return Ok(());
         }

@@ -3,8 +3,6 @@
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use rcsf_scene::Transform;
 
-pub(super) use crate::import::skinned::inverse;
-
 pub(super) fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)
 }

@@ -10,7 +10,8 @@ use super::material::Materials;
 use super::math::{vector, vector4};
 use super::morph;
 use super::omissions::NOT_CARRIED;
-use crate::import::{Weights, colors, mend_normals};
+use crate::geometry::mend_normals;
+use crate::import::{Weights, colors};
 use crate::job::Job;
 
 /// How many faces are triangulated between checkpoints.

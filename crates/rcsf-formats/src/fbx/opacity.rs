@@ -4,9 +4,7 @@
 use ufbx::{Material, MaterialMap};
 
 use super::math::vector4;
-
-/// Below this a surface cannot be seen, and above one less this it is solid.
-pub(super) const FAINT: f64 = 0.01;
+use crate::import::materials::FAINT;
 
 /// The maps that exporters link an opacity texture to. In each, white or full alpha is opaque.
 pub(super) fn maps(material: &Material) -> [&MaterialMap; 3] {

@@ -6,20 +6,14 @@ use glam::DAffine3;
 use rcsf_scene::{Asset, Code, Error, ErrorKind, Hierarchy, NodeId, Result, Skin, SkinId};
 use ufbx::SkinningMethod;
 
-use super::math::{inverse, matrix};
+use super::math::matrix;
 use super::nodes::Tree;
 use super::selection::Selection;
+use crate::geometry::inverse;
 use crate::import::Weights;
+use crate::import::skinned::{LOOSE, NO_WEIGHTS};
 use crate::job::{Job, Note};
 
-const NO_WEIGHTS: Note = Note(
-    Code::warning("skin-without-weights"),
-    "these meshes have a skin with no weights, so no bone moves them",
-);
-const LOOSE: Note = Note(
-    Code::warning("vertices-unweighted"),
-    "vertices with no skin weight follow their mesh's node, not the skeleton, in",
-);
 const MADE_LINEAR: Note = Note(
     Code::changed("skinning-made-linear"),
     "dual-quaternion or stacked skins became one linear skin, which bends a little differently, on",

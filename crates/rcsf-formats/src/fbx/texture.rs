@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use rcsf_scene::{Asset, Extra, ImageId, Result, Sampler, SamplerId, Texture, TextureId, TextureUse, Wrap};
-use serde_json::json;
+use rcsf_scene::{Asset, Extra, ImageId, Result, TextureUse, Wrap};
 use ufbx::{TextureType, WrapMode};
 
 use super::math::{index, transform};
 use crate::Resolver;
+use crate::import::materials::{SharedTextures, texture_transform};
 use crate::job::Job;
 use crate::pictures::{Picture, Pictures};
 
@@ -72,10 +72,7 @@ fn uv_transform(texture: &ufbx::Texture) -> Extra {
         return Extra::new();
     }
     let angle = 2.0 * placement.rotation.z.atan2(placement.rotation.w);
-    // Where glTF's origin, which is FBX's (0, 1), ends up.
-    let origin = [offset.x - scale.y * angle.sin(), 1.0 - offset.y - scale.y * angle.cos()];
-    let json = json!({ "offset": origin, "rotation": angle, "scale": [scale.x, scale.y] });
-    Extra::from_iter([("extensions".to_owned(), json!({ "KHR_texture_transform": json }))])
+    texture_transform([offset.x, offset.y], angle, [scale.x, scale.y])
 }
 
 /// The textures of one file.
@@ -84,12 +81,17 @@ pub(super) struct Textures<'a> {
     pub pictures: Pictures<'a>,
     /// By FBX texture.
     found: HashMap<usize, Option<Picture>>,
-    added: HashMap<(ImageId, Option<SamplerId>), TextureId>,
+    added: SharedTextures,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(scene: &'a ufbx::Scene, side_files: &'a dyn Resolver) -> Self {
-        Self { scene, pictures: Pictures::new(side_files), found: HashMap::new(), added: HashMap::new() }
+        Self {
+            scene,
+            pictures: Pictures::new(side_files),
+            found: HashMap::new(),
+            added: SharedTextures::default(),
+        }
     }
 
     pub fn find(
@@ -121,17 +123,7 @@ impl<'a> Textures<'a> {
     }
 
     pub fn use_image(&mut self, image: ImageId, layout: &Layout, asset: &mut Asset) -> TextureUse {
-        let sampler = (layout.wrap != [Wrap::Repeat; 2]).then(|| {
-            let known = asset.samplers.iter().position(|sampler| sampler.wrap == layout.wrap);
-            SamplerId(known.unwrap_or_else(|| {
-                asset.samplers.push(Sampler { wrap: layout.wrap, ..Sampler::default() });
-                asset.samplers.len() - 1
-            }))
-        });
-        let texture = *self.added.entry((image, sampler)).or_insert_with(|| {
-            asset.textures.push(Texture { image: Some(image), sampler, ..Texture::default() });
-            TextureId(asset.textures.len() - 1)
-        });
+        let texture = self.added.texture(image, layout.wrap, asset);
         TextureUse { texture, uv_set: layout.uv_set, extra: layout.extra.clone() }
     }
 }

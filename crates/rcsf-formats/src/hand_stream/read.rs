@@ -22,7 +22,8 @@ const TIMES_UNUSUAL: Code = Code::warning("stream-times-unusual");
 const FEWEST_OF_A_RECORDING: usize = 30;
 const SLOWEST_STEP: f64 = 2.0;
 /// A pause is a gap if it is this many of the usual steps, and this many seconds.
-const GAP: [f64; 2] = [4.0, 0.1];
+const GAP_STEPS: f64 = 4.0;
+const GAP_SECONDS: f64 = 0.1;
 /// Landmarks that curl by this many palm lengths to the back of the hand, on average, are the other hand's.
 const CURLED_BACKWARDS: f64 = 0.1;
 /// A middle metacarpal of more metres than this was given in another unit.
@@ -164,7 +165,7 @@ fn held_frames(
     steps.sort_by(f64::total_cmp);
     let usual = steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or_default();
 
-    let longest = GAP[1].max(GAP[0] * usual);
+    let longest = GAP_SECONDS.max(GAP_STEPS * usual);
     let at_the_ends = [lines[0].time - start, end - lines[lines.len() - 1].time];
     let mut gaps = Vec::from_iter(at_the_ends.into_iter().filter(|&gap| gap > longest));
     let (mut frames, mut lost) = (Vec::<(f32, TrackedHand)>::new(), 0);

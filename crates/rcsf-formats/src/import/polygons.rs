@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 use rcsf_scene::{Error, Morph, Primitive, Result, Vertices};
 
 use super::Weights;
+use crate::geometry::mend_normals;
 use crate::job::Tally;
 
 /// Cutting a hollow polygon takes time with the square of its corners, so one with more than this becomes a fan.
@@ -144,20 +145,5 @@ impl Polygons {
             triangles.extend(cut.iter().map(|corner| first + corner));
         }
         triangles
-    }
-}
-
-/// Gives a vertex whose normal has no direction that of its faces.
-pub(crate) fn mend_normals(vertices: &mut Vertices, indices: &[u32]) {
-    if !vertices.normals.contains(&Vec3::ZERO) {
-        return;
-    }
-    let mut sums = vec![Vec3::ZERO; vertices.positions.len()];
-    for triangle in indices.chunks_exact(3) {
-        let [a, b, c] = [0, 1, 2].map(|corner| vertices.positions[triangle[corner] as usize]);
-        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
-    }
-    for (normal, sum) in vertices.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == Vec3::ZERO) {
-        *normal = sum.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3();
     }
 }

@@ -1,16 +1,21 @@
-//! The nodes around skins, as glTF wants them.
+//! The nodes around skins, as glTF wants them, and the findings on skins that lack weights.
 
 use std::collections::BTreeSet;
 
-use glam::DAffine3;
 use rcsf_scene::{Asset, Code, Hierarchy, Node, NodeId, Report, Result, Transform};
 
-const ROOT_ADDED: Code = Code::changed("skeleton-root-added");
+use crate::geometry::inverse;
+use crate::job::Note;
 
-/// `None` for a matrix that collapses an axis, as the scale of a hidden part does.
-pub(crate) fn inverse(matrix: DAffine3) -> Option<DAffine3> {
-    Some(matrix.inverse()).filter(|inverse| inverse.as_affine3a().is_finite())
-}
+pub(crate) const NO_WEIGHTS: Note = Note(
+    Code::warning("skin-without-weights"),
+    "these meshes have a skin with no weights, so no bone moves them",
+);
+pub(crate) const LOOSE: Note = Note(
+    Code::warning("vertices-unweighted"),
+    "vertices with no skin weight follow their mesh's node, not the skeleton, in",
+);
+const ROOT_ADDED: Code = Code::changed("skeleton-root-added");
 
 /// glTF wants the joints of a skin in one tree. Where they are not, their trees go under a new node.
 pub(crate) fn give_common_root(asset: &mut Asset, report: &mut Report) -> Result<()> {

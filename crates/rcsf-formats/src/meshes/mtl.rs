@@ -2,22 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use rcsf_scene::{
-    AlphaMode, Asset, Code, Extra, ImageId, Material, MaterialId, Result, Texture, TextureId, TextureUse,
-};
+use rcsf_scene::{AlphaMode, Code, Extra, Material, MaterialId, Result, TextureUse};
 use serde_json::json;
 
 use super::{surface, text};
 use crate::Resolver;
+use crate::files::file_name;
+use crate::import::materials::{
+    FAINT, MAP_NOT_CARRIED, PLACEHOLDER_BLACK, add_material, roughness_of_exponent, use_image,
+};
 use crate::job::{Job, Note};
-use crate::pictures::{Picture, Pictures, RoughnessMap, file_name};
+use crate::pictures::{Picture, Pictures, RoughnessMap};
 
 const LIBRARY_MISSING: Note =
     Note(Code::warning("mtl-missing"), "these material libraries were not found; put them beside the file");
-const MAP_NOT_CARRIED: Note = Note(
-    Code::lost("texture-not-carried"),
-    "these textures have no place in a glTF material (specular, height and other maps)",
-);
 const COLORS_DROPPED: Note =
     Note(Code::lost("mesh-data-unread"), "vertex colours would darken the texture, and are left out under");
 
@@ -40,10 +38,6 @@ const MAP_OPTIONS: [(&str, usize); 14] = [
 ];
 /// Maps whose keywords do not start with `map_`.
 const OTHER_MAPS: [&str; 5] = ["bump", "norm", "disp", "decal", "refl"];
-/// A surface that is fainter than this was written by an exporter that has `d` and `Tr` the wrong way round.
-const FAINT: f64 = 0.01;
-/// A colour this dark under a texture is a placeholder.
-const PLACEHOLDER_BLACK: f64 = 0.05;
 
 /// One material's statements, by their keywords in lower case.
 #[derive(Clone, Default)]
@@ -187,13 +181,13 @@ impl<'a> Library<'a> {
         let id = match self.added.get(&key) {
             Some(&id) => id,
             None => {
-                let mut material = surface::plain_material(name, has_colors);
+                let mut material = surface::material(name, has_colors);
                 if let Some(definition) = self.definitions.get(name) {
                     let pictures = &mut self.pictures;
                     Draft { definition, pictures, job, used: HashSet::new() }
                         .fill(&mut material, has_colors)?;
                 }
-                *self.added.entry(key).or_insert(surface::add_material(material, &mut job.asset))
+                *self.added.entry(key).or_insert(add_material(material, &mut job.asset))
             }
         };
         let is_painted = job.asset.materials[id].base_color_texture.is_some();
@@ -202,11 +196,6 @@ impl<'a> Library<'a> {
         }
         Ok((id, has_colors && !is_painted))
     }
-}
-
-pub(super) fn use_image(image: ImageId, extra: Extra, asset: &mut Asset) -> TextureUse {
-    asset.textures.push(Texture { image: Some(image), ..Texture::default() });
-    TextureUse { extra, ..TextureId(asset.textures.len() - 1).into() }
 }
 
 /// A picture and how it lies.
@@ -296,6 +285,7 @@ impl<'d> Draft<'d, '_, '_> {
             material.base_color[..3].copy_from_slice(&color.map(|value| value.clamp(0.0, 1.0)));
         }
         let opacity = self.definition.number("d").or(self.definition.number("tr").map(|clear| 1.0 - clear));
+        // A surface that would be invisible was written by an exporter that has `d` and `Tr` the wrong way round.
         if let Some(opacity) = opacity.filter(|opacity| (FAINT..1.0 - FAINT).contains(opacity)) {
             (material.base_color[3], material.alpha_mode) = (opacity, AlphaMode::Blend);
         }
@@ -307,9 +297,7 @@ impl<'d> Draft<'d, '_, '_> {
         let definition = self.definition;
         let shines = definition.color("ks").is_some_and(|color| color.iter().any(|&value| value > 0.0));
         let exponent = definition.number("ns").filter(|&exponent| shines && exponent > 0.0);
-        // The roughness whose highlight is as wide as that of a Blinn-Phong exponent.
-        let roughness =
-            definition.number("pr").or(exponent.map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt()));
+        let roughness = definition.number("pr").or(exponent.map(roughness_of_exponent));
         material.roughness = roughness.unwrap_or(1.0).clamp(0.0, 1.0);
         material.metallic = definition.number("pm").unwrap_or(0.0).clamp(0.0, 1.0);
 

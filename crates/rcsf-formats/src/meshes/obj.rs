@@ -77,7 +77,7 @@ struct Document {
 }
 
 pub(crate) fn read(Reading { bytes, side_files, options, budget, report }: Reading<'_>) -> Result<Asset> {
-    let (mut job, stem) = (Job::new(budget), surface::stem(options.name));
+    let (mut job, stem) = (Job::new(budget), surface::default_name(options.name));
     let document = Document::parse(&encoding_rs::UTF_8.decode(bytes).0, &mut job)?;
     let mut library = Library::open(&document.libraries, stem, side_files, &mut job)?;
     let colors = document.linear_colors();

@@ -6,9 +6,10 @@ use glam::{Vec2, Vec3, Vec4};
 use rcsf_scene::{Asset, Code, Error, Extra, Limit, Result};
 
 use super::ply_data::{self, Data, Element, Kind, Type};
-use super::{mtl, surface, text};
+use super::{surface, text};
 use crate::files::Reading;
 use crate::import::Polygons;
+use crate::import::materials::{add_material, use_image};
 use crate::job::{Job, Note};
 use crate::pictures::Pictures;
 
@@ -125,11 +126,11 @@ pub(crate) fn read(Reading { bytes, side_files, options, budget, report }: Readi
         if image.is_some() && polygons.colors.pop().is_some() {
             job.notes.add(UNREAD, "colours under a texture");
         }
-        let mut material = surface::plain_material("", image.is_some() || !polygons.colors.is_empty());
-        material.base_color_texture = image.map(|image| mtl::use_image(image, Extra::new(), &mut job.asset));
-        parts.push((surface::add_material(material, &mut job.asset), polygons));
+        let mut material = surface::material("", image.is_some() || !polygons.colors.is_empty());
+        material.base_color_texture = image.map(|image| use_image(image, Extra::new(), &mut job.asset));
+        parts.push((add_material(material, &mut job.asset), polygons));
     }
-    surface::add_mesh(surface::stem(options.name), &parts, &points.places, None, &mut job)?;
+    surface::add_mesh(surface::default_name(options.name), &parts, &points.places, None, &mut job)?;
     surface::note_loose(points.places.len(), parts.iter().flat_map(|part| &part.1.corners).copied(), report);
     surface::finish(job, report)
 }

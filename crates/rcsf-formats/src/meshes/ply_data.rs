@@ -3,6 +3,7 @@
 use rcsf_scene::{Error, Result};
 
 use super::text;
+use crate::import::number;
 
 const END: &[u8] = b"end_header";
 
@@ -145,17 +146,14 @@ impl Data<'_> {
         let (bytes, rest) =
             rest.split_at_checked(size.max(1)).ok_or_else(|| Error::corrupt("the file is cut short"))?;
         self.rest = rest;
-        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = match self.encoding {
             Encoding::Text => return text::number(&String::from_utf8_lossy(bytes)),
-            Encoding::BigEndian => bytes.iter().fold(0, append),
-            Encoding::LittleEndian => bytes.iter().rev().fold(0, append),
+            Encoding::BigEndian => number::big_endian(bytes),
+            Encoding::LittleEndian => number::little_endian(bytes),
         };
-        let unused = 64 - 8 * size;
         Ok(match kind {
-            Kind::Float if size == 4 => f64::from(f32::from_bits(bits as u32)),
-            Kind::Float => f64::from_bits(bits),
-            Kind::Signed => ((bits << unused) as i64 >> unused) as f64,
+            Kind::Float => number::float(bits, size),
+            Kind::Signed => number::signed(bits, size) as f64,
             Kind::Unsigned => bits as f64,
         })
     }

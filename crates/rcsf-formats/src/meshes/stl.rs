@@ -8,6 +8,7 @@ use rcsf_scene::{Asset, Error, Limit, MaterialId, Result};
 use super::{surface, text};
 use crate::files::Reading;
 use crate::import::Polygons;
+use crate::import::materials::add_material;
 use crate::job::Job;
 
 /// A free text, before the count of triangles.
@@ -46,8 +47,8 @@ impl Solid {
 }
 
 pub(crate) fn read(Reading { bytes, options, budget, report, .. }: Reading<'_>) -> Result<Asset> {
-    let (mut job, name) = (Job::new(budget), surface::stem(options.name));
-    surface::add_material(surface::plain_material("", false), &mut job.asset);
+    let (mut job, name) = (Job::new(budget), surface::default_name(options.name));
+    add_material(surface::material("", false), &mut job.asset);
     // Many binary files start with "solid" too, but a count of triangles under 16 million has a zero byte.
     let start = &bytes[..bytes.len().min(HEADER_BYTES + 4)];
     let first_words = encoding_rs::UTF_8.decode(start).0.trim_start().to_ascii_lowercase();

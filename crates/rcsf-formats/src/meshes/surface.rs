@@ -6,24 +6,16 @@ use rcsf_scene::{
     srgb_to_linear,
 };
 
+use crate::import::materials::plain_material;
 use crate::import::{Polygons, Shape};
 use crate::job::Job;
 
 const LOOSE_DROPPED: Code = Code::lost("loose-vertices-dropped");
 
-/// The colour of a surface that states none.
-const PLAIN_GREY: f64 = 0.6;
-
-/// glTF's default is a metal, and the tools of these formats draw both sides of a face.
-pub(super) fn plain_material(name: &str, has_colors: bool) -> Material {
-    let grey = if has_colors { 1.0 } else { PLAIN_GREY };
-    let base_color = [grey, grey, grey, 1.0];
-    Material { name: name.into(), base_color, metallic: 0.0, double_sided: true, ..Material::default() }
-}
-
-pub(super) fn add_material(material: Material, asset: &mut Asset) -> MaterialId {
-    asset.materials.push(material);
-    MaterialId(asset.materials.len() - 1)
+/// White if it has colours or a texture for that to multiply, and otherwise grey.
+pub(super) fn material(name: &str, has_colors: bool) -> Material {
+    let plain = plain_material();
+    Material { name: name.into(), base_color: if has_colors { [1.0; 4] } else { plain.base_color }, ..plain }
 }
 
 /// From sRGB, which is what scanners and sculpting programs write.
@@ -38,7 +30,7 @@ pub(super) fn uv(u: f32, v: f32) -> Vec2 {
 }
 
 /// The name of a mesh that has none: its file's, without the extension.
-pub(super) fn stem(file_name: &str) -> &str {
+pub(super) fn default_name(file_name: &str) -> &str {
     file_name.rsplit_once('.').map_or("mesh", |(stem, _)| stem)
 }
 

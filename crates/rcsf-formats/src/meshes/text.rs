@@ -3,6 +3,8 @@
 use glam::Vec3;
 use rcsf_scene::{Error, Result};
 
+use crate::import::number;
+
 /// Beyond any length. Squares of smaller numbers stay finite in single precision.
 const LARGEST: f32 = 1e15;
 /// Letters of a faulty word that a message shows.
@@ -27,11 +29,8 @@ pub(super) fn unexpected(word: &str, wanted: &str) -> Error {
     Error::corrupt(format!("{:?} is not {wanted}", word.chars().take(MOST_SHOWN).collect::<String>()))
 }
 
-/// With a decimal point, or the comma of exporters that follow their system's language.
 pub(super) fn number(word: &str) -> Result<f64> {
-    fast_float2::parse(word)
-        .or_else(|_| fast_float2::parse(word.replace(',', ".")))
-        .map_err(|_| unexpected(word, "a number"))
+    number::parse(word.as_bytes()).ok_or_else(|| unexpected(word, "a number"))
 }
 
 /// Up to `N` numbers before any comment, and their count.

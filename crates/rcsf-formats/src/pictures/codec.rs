@@ -6,6 +6,7 @@ use std::sync::Arc;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
 use rcsf_scene::{Error, Limit, Result};
 
+use crate::files::stem;
 use crate::job::Tally;
 
 pub(super) struct File {
@@ -29,7 +30,7 @@ impl File {
     }
 
     pub fn stem(&self) -> &str {
-        self.name.rsplit_once('.').map_or(&self.name, |(stem, _)| stem)
+        stem(&self.name)
     }
 
     /// Its media type, if glTF takes the file as it is.

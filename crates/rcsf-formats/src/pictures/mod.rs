@@ -16,8 +16,8 @@ use rcsf_scene::{AlphaMode, Asset, Code, ErrorKind, Extra, Image, ImageData, Ima
 use self::codec::File;
 pub(crate) use self::coverage::is_cut_out;
 pub(crate) use self::portable::Portable;
-pub(crate) use self::search::file_name;
 use crate::Resolver;
+use crate::files::file_name;
 use crate::job::{Job, Note, Tally};
 
 const MISSING: Note = Note(

@@ -7,7 +7,7 @@ use rcsf_scene::{Asset, Budget, Code, ErrorKind, ImageData, ImageId, Result, Tex
 
 use super::TRANSCODED;
 use super::codec::{File, encode_png};
-use crate::job::{Job, Note, Notes};
+use crate::job::{Note, Notes, Tally};
 
 const NOT_WRITTEN: Note = Note(
     Code::lost("texture-not-written"),
@@ -75,7 +75,7 @@ fn label(asset: &Asset, image: ImageId) -> String {
 }
 
 fn decode(file: &File, budget: &Budget) -> Result<Option<RgbaImage>> {
-    match file.decode(&Job::new(budget).tally) {
+    match file.decode(&Tally::new(budget)) {
         Err(error) if error.kind() == ErrorKind::Corrupt => Ok(None),
         result => result.map(|pixels| Some(pixels.into_rgba8())),
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rcsf_scene::Result;
 
 use crate::Resolver;
+use crate::files::{SEPARATORS, file_name};
 
 /// Where downloads keep their textures.
 const USUAL_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "images", "maps", "materials", "../textures"];
@@ -14,12 +15,6 @@ const OTHER_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "tga", "tif"];
 
 /// How many of the folders at the end of a path may have been copied with the file.
 const MOST_FOLDERS: usize = 3;
-
-const SEPARATORS: [char; 2] = ['/', '\\'];
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(SEPARATORS).next().unwrap_or(path)
-}
 
 /// The first of the likely places that has a file, and its bytes.
 pub(super) fn find(paths: &[&str], side_files: &dyn Resolver) -> Result<Option<(String, Vec<u8>)>> {

@@ -5,7 +5,7 @@ use rcsf_scene::{Budget, Error, Result};
 use super::array::Array;
 use crate::export::stored_archive;
 use crate::import::Archive;
-use crate::job::{Job, Tally};
+use crate::job::Tally;
 
 const SUFFIX: &str = ".npy";
 /// No pose, place or shape is this large, and squares of smaller numbers stay finite in single precision.
@@ -41,7 +41,7 @@ impl<'a> Arrays<'a> {
     pub fn open(bytes: &'a [u8], budget: &'a Budget) -> Result<Self> {
         let archive = Archive::open(bytes)?;
         let left = archive.names().filter_map(|name| name.strip_suffix(SUFFIX)).map(String::from).collect();
-        Ok(Self { archive, left, tally: Job::new(budget).tally })
+        Ok(Self { archive, left, tally: Tally::new(budget) })
     }
 
     pub fn has(&self, wanted: &str) -> bool {

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rcsf_scene::{Error, ErrorKind, Result};
 
+use crate::import::number;
+
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// The elements start at a multiple of this.
 const ALIGNMENT: usize = 64;
@@ -73,12 +75,9 @@ impl<'a> Array<'a> {
     /// An element of a numeric array, counted with the last axis running fastest.
     pub fn number(&self, index: usize) -> f64 {
         let bits = self.whole(&self.bytes[self.start + self.width * self.place(index)..][..self.width]);
-        let unused = 64 - 8 * self.width;
-        match (self.kind, self.width) {
-            ('f', 8) => f64::from_bits(bits),
-            ('f', 4) => f64::from(f32::from_bits(bits as u32)),
-            ('f', _) => half(bits as u16),
-            ('i', _) => ((bits << unused) as i64 >> unused) as f64,
+        match self.kind {
+            'f' => number::float(bits, self.width),
+            'i' => number::signed(bits, self.width) as f64,
             _ => bits as f64,
         }
     }
@@ -103,8 +102,7 @@ impl<'a> Array<'a> {
     }
 
     fn whole(&self, bytes: &[u8]) -> u64 {
-        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        if self.is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) }
+        if self.is_big_endian { number::big_endian(bytes) } else { number::little_endian(bytes) }
     }
 
     fn place(&self, mut index: usize) -> usize {
@@ -123,7 +121,7 @@ impl<'a> Array<'a> {
 fn header(bytes: &[u8]) -> Option<(&str, usize)> {
     let (&[major, _], rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
     let (length, rest) = rest.split_at_checked(if major == 1 { 2 } else { 4 })?;
-    let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    let length = number::little_endian(length) as usize;
     Some((std::str::from_utf8(rest.get(..length)?).ok()?, bytes.len() - rest.len() + length))
 }
 
@@ -137,17 +135,6 @@ fn shape(text: &str) -> Option<Vec<usize>> {
 fn shape_text(shape: &[usize]) -> String {
     let axes: Vec<String> = shape.iter().map(usize::to_string).collect();
     format!("({}{})", axes.join(", "), if axes.len() == 1 { "," } else { "" })
-}
-
-/// IEEE 754's 16-bit number.
-fn half(bits: u16) -> f64 {
-    let fraction = f64::from(bits & 0x3ff) / 1024.0;
-    let size = match bits >> 10 & 0x1f {
-        0 => fraction * 2f64.powi(-14),
-        0x1f => f64::NAN,
-        exponent => (1.0 + fraction) * 2f64.powi(i32::from(exponent) - 15),
-    };
-    if bits >> 15 == 0 { size } else { -size }
 }
 
 /// A whole file. `code` is the elements' type as NumPy spells it.

@@ -11,7 +11,8 @@ use rcsf_scene::{
 use super::archive::{Arrays, Entry};
 use super::body::Body;
 use super::family::Family;
-use crate::import::{Weights, mend_normals};
+use crate::geometry::mend_normals;
+use crate::import::Weights;
 
 const CORRECTIVES_LOST: Code = Code::lost("pose-correctives-dropped");
 const BETAS_UNUSED: Code = Code::lost("betas-unused");

@@ -14,7 +14,7 @@ use super::{USUAL_RATE, unstated_rate};
 use crate::OutputFile;
 use crate::export::Frames;
 use crate::files::{Reading, Writing};
-use crate::job::{Job, Notes};
+use crate::job::{Notes, Tally};
 
 const ONLY_POSITIONS: Code = Code::lost("only-positions");
 
@@ -75,7 +75,7 @@ impl JointPoints {
         if frames == 0 {
             return Err(Error::new(ErrorKind::NoMotion, "it has no frames"));
         }
-        let mut tally = Job::new(budget).tally;
+        let mut tally = Tally::new(budget);
         tally.keys((frames * joints) as u64)?;
         tally.table(frames * joints, size_of::<Vec3>())?;
         let point = |index: usize| {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{EXTENSION, STANDARD};
 use crate::files::Reading;
 use crate::gltf;
-use crate::job::{Job, Note};
+use crate::job::{Note, Notes, Tally};
 
 const NO_NODE: Note = Note(Code::lost("vrma-entry-dropped"), "these name no node that they can have");
 
@@ -21,7 +21,7 @@ pub(crate) fn read(reading: Reading<'_>) -> Result<Asset> {
     let mut asset = gltf::read(Reading { report: &mut *report, ..reading })?;
     let hierarchy = asset.check(budget)?;
     let json = take_extension(&mut asset)?;
-    let Job { mut tally, mut notes, .. } = Job::new(budget);
+    let (mut tally, mut notes) = (Tally::new(budget), Notes::default());
     let mut node_of = |name: &str, entry: &Value, taken: &dyn Fn(NodeId) -> bool| {
         let index = entry["node"].as_u64().filter(|&index| index < asset.nodes.len() as u64);
         let node = index.map(|index| NodeId(index as usize)).filter(|&node| !taken(node));

@@ -9,6 +9,7 @@ use glam::{DAffine3, DMat4};
 use percent_encoding::percent_decode_str;
 use rcsf_scene::{Code, Result};
 
+use crate::import::number;
 use crate::import::xml::{children, fault};
 use crate::job::{Job, Note};
 
@@ -174,11 +175,8 @@ pub(crate) fn count(element: Element<'_>, name: &str) -> Result<Option<usize>> {
 
 /// Also takes the decimal comma of exporters that obey the locale, and Windows' `1.#QNAN` and `-nan(ind)`.
 pub(crate) fn number(word: &str) -> Option<f64> {
-    let parse = |word: &str| fast_float2::parse(word).ok();
     let is_windows_nan = || word.contains("1.#") || word.contains("nan(");
-    parse(word)
-        .or_else(|| parse(&word.replacen(',', ".", 1)))
-        .or_else(|| is_windows_nan().then_some(f64::NAN))
+    number::parse(word.as_bytes()).or_else(|| is_windows_nan().then_some(f64::NAN))
 }
 
 /// All are finite, also in single precision.

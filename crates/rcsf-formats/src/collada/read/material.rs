@@ -3,28 +3,19 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{DVec3, DVec4};
-use rcsf_scene::{AlphaMode, Code, Material, MaterialId, Result};
+use rcsf_scene::{AlphaMode, Material, Result};
 
 use super::LEFT_OUT;
 use super::document::{Document, Element, child, count, descend, label, numbers, short, text, visit, within};
 use super::geometry::Part;
 use super::texture::Textures;
 use crate::Resolver;
-use crate::job::{Job, Note};
+use crate::import::materials::{
+    FAINT, Look, MADE_OPAQUE, MAP_NOT_CARRIED, PLAIN_GREY, add_material, plain_material,
+    roughness_of_exponent,
+};
+use crate::job::Job;
 
-const MAP_NOT_CARRIED: Note = Note(
-    Code::lost("texture-not-carried"),
-    "these textures have no place in a glTF material (specular, height and other maps)",
-);
-const MADE_OPAQUE: Note = Note(
-    Code::assumed("material-made-opaque"),
-    "the file makes every material invisible, which is taken for an exporter's mistake in",
-);
-
-/// The colour of a surface with no material, or with a lost texture.
-const PLAIN_GREY: f64 = 0.6;
-/// Below this a surface cannot be seen, and above one less this it is solid.
-const FAINT: f64 = 0.01;
 /// The share of red, green and blue in brightness, as the specification has them.
 const LUMINANCE: DVec3 = DVec3::new(0.212_671, 0.715_160, 0.072_169);
 
@@ -46,13 +37,6 @@ impl<'a> Bindings<'a> {
         };
         Ok(Self(named(instance, "instance_material").filter_map(binding).collect()))
     }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Look {
-    pub material: MaterialId,
-    /// Whether the file gives it a colour texture, found or not.
-    pub is_painted: bool,
 }
 
 /// For each name of texture coordinates, the index among a primitive's sets, where that is not zero.
@@ -89,15 +73,12 @@ impl<'t, 'a> Materials<'t, 'a> {
         if let Some(&look) = self.added.get(&key) {
             return Ok(look);
         }
-        // glTF's default is a metal, and the tools that write COLLADA draw both sides of a face.
-        let base_color = [PLAIN_GREY, PLAIN_GREY, PLAIN_GREY, 1.0];
-        let mut material = Material { base_color, metallic: 0.0, double_sided: true, ..Material::default() };
+        let mut material = plain_material();
         let is_painted = match &key {
             Some((source, sets)) => self.fill(*source, sets, &mut material, job)?,
             None => false,
         };
-        job.asset.materials.push(material);
-        let look = Look { material: MaterialId(job.asset.materials.len() - 1), is_painted };
+        let look = Look { material: add_material(material, &mut job.asset), is_painted };
         self.added.insert(key, look);
         Ok(look)
     }
@@ -141,8 +122,7 @@ impl<'t, 'a> Materials<'t, 'a> {
         let shine = shader.value("specular", job)?.map_or(0.0, |color| color.truncate().max_element());
         let shines = shine > 0.0 || shader.map("specular").is_some();
         if let Some(exponent) = shader.value("shininess", job)?.filter(|value| shines && value.x > 0.0) {
-            // The roughness whose highlight is as wide as that of a Blinn-Phong exponent.
-            material.roughness = (2.0 / (exponent.x + 2.0)).sqrt().sqrt();
+            material.roughness = roughness_of_exponent(exponent.x);
         }
         let glow = self.textures.find(shader.map("emission"), effect, sets, job)?;
         material.emissive_texture = self.textures.use_plain(glow, job)?;

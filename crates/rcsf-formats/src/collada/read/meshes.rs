@@ -14,7 +14,7 @@ use super::material::{Bindings, Materials};
 use super::nodes::{Tree, instanced};
 use super::skin::Binder;
 use crate::Resolver;
-use crate::import::skinned::inverse;
+use crate::geometry::inverse;
 use crate::import::xml::fault;
 use crate::import::{Polygons, Shape, colors};
 use crate::job::Job;

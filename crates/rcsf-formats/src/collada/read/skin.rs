@@ -9,22 +9,15 @@ use rcsf_scene::{Code, Error, ErrorKind, Limit, Node, NodeId, NodeKind, Result, 
 use super::controller::StatedSkin;
 use super::document::{Element, VISIT_BYTES, label, short, text};
 use super::nodes::{Tree, decompose};
+use crate::geometry::inverse;
 use crate::import::Weights;
-use crate::import::skinned::inverse;
+use crate::import::skinned::{LOOSE, NO_WEIGHTS};
 use crate::import::xml::children;
 use crate::job::{Job, Note};
 
 const NO_NODE: Note = Note(
     Code::warning("joint-without-node"),
     "a skin names joints that the scene lacks, so they were added, with no parent, where they were bound",
-);
-const NO_WEIGHTS: Note = Note(
-    Code::warning("skin-without-weights"),
-    "these meshes have a skin with no weights, so no bone moves them",
-);
-const LOOSE: Note = Note(
-    Code::warning("vertices-unweighted"),
-    "vertices with no skin weight follow their mesh's node, not the skeleton, in",
 );
 
 /// What the skins of one file share.

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use base64::Engine;
 use percent_encoding::percent_decode_str;
-use rcsf_scene::{ImageId, Result, Sampler, SamplerId, Texture, TextureId, TextureUse, Wrap};
+use rcsf_scene::{ImageId, Result, TextureUse, Wrap};
 
 use super::LEFT_OUT;
 use super::document::{Document, Element, child, label, number, short, text, within};
 use super::material::{UvSets, parameter};
 use crate::Resolver;
+use crate::import::materials::SharedTextures;
 use crate::job::Job;
 use crate::pictures::{Picture, Pictures};
 
@@ -30,12 +31,17 @@ pub(super) struct Textures<'t, 'a> {
     document: &'t Document<'a>,
     pub pictures: Pictures<'t>,
     found: HashMap<Element<'a>, Option<Picture>>,
-    added: HashMap<(ImageId, Option<SamplerId>), TextureId>,
+    added: SharedTextures,
 }
 
 impl<'t, 'a> Textures<'t, 'a> {
     pub fn new(document: &'t Document<'a>, side_files: &'t dyn Resolver) -> Self {
-        Self { document, pictures: Pictures::new(side_files), found: HashMap::new(), added: HashMap::new() }
+        Self {
+            document,
+            pictures: Pictures::new(side_files),
+            found: HashMap::new(),
+            added: SharedTextures::default(),
+        }
     }
 
     /// Version 1.4 leads through a sampler and a surface to the image, 1.5 through a sampler, and Autodesk's
@@ -105,18 +111,7 @@ impl<'t, 'a> Textures<'t, 'a> {
 
     /// A use of `image` that lies on the mesh as `found` does.
     pub fn use_image(&mut self, image: ImageId, found: Found, job: &mut Job<'_>) -> TextureUse {
-        let asset = &mut job.asset;
-        let sampler = (found.wrap != [Wrap::Repeat; 2]).then(|| {
-            let known = asset.samplers.iter().position(|sampler| sampler.wrap == found.wrap);
-            SamplerId(known.unwrap_or_else(|| {
-                asset.samplers.push(Sampler { wrap: found.wrap, ..Sampler::default() });
-                asset.samplers.len() - 1
-            }))
-        });
-        let texture = *self.added.entry((image, sampler)).or_insert_with(|| {
-            asset.textures.push(Texture { image: Some(image), sampler, ..Texture::default() });
-            TextureId(asset.textures.len() - 1)
-        });
+        let texture = self.added.texture(image, found.wrap, &mut job.asset);
         TextureUse { uv_set: found.uv_set, ..texture.into() }
     }
 }

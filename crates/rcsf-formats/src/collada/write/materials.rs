@@ -10,8 +10,8 @@ use rcsf_scene::{
 
 use super::plan::{Plan, Shape};
 use super::{LEFT_OUT, identity, library};
-use crate::export::SideFiles;
 use crate::export::xml::{Xml, numbers};
+use crate::export::{SideFiles, wrap_of};
 use crate::job::Job;
 use crate::pictures::Portable;
 
@@ -153,8 +153,7 @@ fn effect(asset: &Asset, index: MaterialId, maps: [Map<'_>; 3], xml: &mut Xml) {
         xml.text("init_from", &[], &format!("image-{image}")).close().close();
         xml.open("newparam", &[("sid", &sid(slot, "sampler"))]).open("sampler2D", &[]);
         xml.text("source", &[], &sid(slot, "surface"));
-        let wraps = asset.textures[used.texture].sampler.map(|sampler| asset.samplers[sampler].wrap);
-        for (axis, wrap) in ["wrap_s", "wrap_t"].into_iter().zip(wraps.unwrap_or_default()) {
+        for (axis, wrap) in ["wrap_s", "wrap_t"].into_iter().zip(wrap_of(asset, used)) {
             let word = match wrap {
                 Wrap::Repeat => "WRAP",
                 Wrap::Mirror => "MIRROR",

@@ -8,8 +8,9 @@ use super::controllers::skin_id;
 use super::plan::{Plan, Shape};
 use super::source::matrix;
 use super::{LEFT_OUT, identity, materials};
+use crate::export::extension_names;
 use crate::export::xml::{Xml, numbers};
-use crate::import::skinned::inverse;
+use crate::geometry::inverse;
 use crate::job::Notes;
 
 const SCENE_URL: &str = "#scene-0";
@@ -80,8 +81,7 @@ fn note_losses(plan: &Plan<'_>, notes: &mut Notes) {
     let asset = plan.asset;
     let extras = asset.nodes.iter().map(|node| &node.extra).chain([&asset.extra]);
     for extra in extras.chain(asset.materials.iter().map(|material| &material.extra)) {
-        let extensions = extra.get("extensions").and_then(|json| json.as_object());
-        extensions.into_iter().flatten().for_each(|(name, _)| notes.add(LEFT_OUT, name));
+        extension_names(extra).for_each(|name| notes.add(LEFT_OUT, name));
     }
     let losses = [
         (asset.avatar.is_some(), "VRM data"),

@@ -12,7 +12,7 @@ use rcsf_scene::{Asset, Code, Hierarchy, NodeId, SkinId};
 use super::document::{Document, Id};
 use super::models::Models;
 use super::record::Record;
-use crate::fbx::math::inverse;
+use crate::geometry::inverse;
 use crate::job::{Note, Notes};
 
 const BINDS_DIFFER: Note = Note(

@@ -5,13 +5,11 @@ use rcsf_scene::{Interpolation, Track, rotation_angle};
 
 use super::record::Record;
 use super::takes::ticks;
-use crate::export::{EulerCurve, Frames};
+use crate::export::{EulerCurve, Frames, ON_FRAME};
 
 /// FBX's usual order, which it calls XYZ because X turns first.
 const ORDER: EulerRot = EulerRot::ZYX;
 
-/// A key within this share of a frame lies on it. Times are stored in single precision.
-const ON_FRAME: f64 = 0.02;
 /// Degrees by which Euler angles may stray from the shorter arc halfway between two keys.
 const MOST_STRAY: f64 = 0.25;
 /// Degrees by which an angle may change between two keys. Importers take a half turn for a flip, and "mend" it.

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec4};
-use rcsf_scene::{MaterialId, Mesh, Primitive, Result, Topology, Vertices, linear_to_srgb};
+use rcsf_scene::{MaterialId, Mesh, Primitive, Result, Vertices, linear_to_srgb};
 
 use super::NOT_WRITTEN;
 use super::record::Record;
+use crate::export::is_surface;
 use crate::fbx::mesh::normal_matrix;
 use crate::import::colors::SET_ASIDE_PREFIX;
 use crate::job::{Notes, Tally};
@@ -26,9 +27,7 @@ pub(super) fn uv_set_name(set: usize) -> String {
 }
 
 pub(super) fn note_omissions(mesh: &Mesh, notes: &mut Notes) {
-    let is_surface =
-        |topology| matches!(topology, Topology::Triangles | Topology::TriangleStrip | Topology::TriangleFan);
-    if !mesh.primitives.iter().all(|primitive| is_surface(primitive.topology)) {
+    if !mesh.primitives.iter().all(is_surface) {
         notes.add(NOT_WRITTEN, "points and lines");
     }
     let custom = mesh.distinct_vertices().flat_map(|list| &list.custom);

@@ -6,11 +6,12 @@ use glam::{DVec3, DVec4};
 use rcsf_scene::{AlphaMode, Asset, Code, Material, MaterialId, Result};
 
 use super::document::{Document, Id};
+use super::mend_name;
 use super::record::{COLOR, DOUBLE, NUMBER, Record, TEXT, VECTOR, property};
 use super::textures::{Alpha, Textures, Treatment};
-use super::{extensions, mend_name};
-use crate::export::legal_names;
-use crate::fbx::material::{PLAIN_GREY, USUAL_ROUGHNESS};
+use crate::export::{extension_names, legal_names};
+use crate::fbx::material::USUAL_ROUGHNESS;
+use crate::import::materials::plain_material;
 use crate::job::{Job, Note, Notes};
 
 pub(super) const SIMPLIFIED: Note =
@@ -50,8 +51,7 @@ impl<'a> Materials<'a> {
         if let Some(&known) = self.added.get(&id) {
             return Ok(known);
         }
-        let base_color = [PLAIN_GREY, PLAIN_GREY, PLAIN_GREY, 1.0];
-        let bare = Material { base_color, metallic: 0.0, ..Material::default() };
+        let bare = plain_material();
         let material = id.map_or(&bare, |id| &self.asset.materials[id]);
         note_omissions(material, &mut job.notes);
         let (plain, links) = self.paint(material, document, job)?;
@@ -120,7 +120,7 @@ fn note_omissions(material: &Material, notes: &mut Notes) {
         (&material.occlusion_texture, "occlusion maps"),
     ];
     maps.iter().filter(|map| map.0.is_some()).for_each(|map| notes.add(SIMPLIFIED, map.1));
-    extensions(&material.extra).for_each(|name| notes.add(SIMPLIFIED, name));
+    extension_names(&material.extra).for_each(|name| notes.add(SIMPLIFIED, name));
 }
 
 fn properties(material: &Material, plain: &Plain) -> Vec<Record> {

@@ -17,11 +17,12 @@ mod skin;
 mod takes;
 mod textures;
 
-use rcsf_scene::{Asset, Code, Extra, Result};
+use rcsf_scene::{Asset, Code, Result};
 
 use self::document::Document;
 use self::models::Models;
 use crate::OutputFile;
+use crate::export::extension_names;
 use crate::files::Writing;
 use crate::job::{Job, Note, Notes};
 
@@ -52,12 +53,7 @@ fn note_omissions(asset: &Asset, notes: &mut Notes) {
         notes.add(NOT_WRITTEN, "cameras");
     }
     let extras = std::iter::once(&asset.extra).chain(asset.nodes.iter().map(|node| &node.extra));
-    extras.flat_map(extensions).for_each(|name| notes.add(NOT_WRITTEN, name));
-}
-
-/// The names of the glTF extensions in an item's unread JSON.
-fn extensions(extra: &Extra) -> impl Iterator<Item = &String> {
-    extra.get("extensions").and_then(|json| json.as_object()).into_iter().flat_map(|json| json.keys())
+    extras.flat_map(extension_names).for_each(|name| notes.add(NOT_WRITTEN, name));
 }
 
 /// Control characters and `::` part an object's name from its class.

@@ -12,7 +12,7 @@ use super::curves::{euler_curve, xyz};
 use super::document::{Document, Id, ROOT};
 use super::mend_name;
 use super::record::{DOUBLE, ENUM, INTEGER, property};
-use crate::export::{Skeleton, legal_names};
+use crate::export::{Skeleton, legal_names, own_name};
 use crate::fbx::nodes::{SCALE_NOISE, even_part};
 use crate::job::{Note, Notes};
 
@@ -175,12 +175,6 @@ fn travels(asset: &Asset, unit: f64) -> Vec<bool> {
         }
     }
     travels
-}
-
-/// A node with no name takes its mesh's.
-fn own_name(asset: &Asset, node: NodeId) -> &str {
-    let node = &asset.nodes[node];
-    node.mesh.filter(|_| node.name.is_empty()).map_or(&node.name, |mesh| &asset.meshes[mesh].name)
 }
 
 fn add_model(document: &mut Document, class: &'static str, name: &str, rest: &Transform, parent: Id) -> Id {

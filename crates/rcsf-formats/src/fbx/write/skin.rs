@@ -9,7 +9,7 @@ use super::document::{Document, Id};
 use super::geometry::Geometry;
 use super::models::Models;
 use super::record::Record;
-use crate::fbx::math::inverse;
+use crate::geometry::inverse;
 use crate::job::Tally;
 
 /// About what a cluster with no points takes in memory.

@@ -10,7 +10,7 @@ use super::document::{Document, Id, classed};
 use super::geometry::uv_set_name;
 use super::materials::SIMPLIFIED;
 use super::record::{BOOL, ENUM, Record, TEXT, property};
-use crate::export::SideFiles;
+use crate::export::{SideFiles, wrap_of};
 use crate::job::{Job, Note};
 use crate::pictures::{Portable, is_cut_out};
 
@@ -117,8 +117,7 @@ impl<'a> Textures<'a> {
             self.treated.insert(key, videos);
         }
 
-        let sampler = self.asset.textures[used.texture].sampler;
-        let wrap = sampler.map(|sampler| self.asset.samplers[sampler].wrap).unwrap_or_default();
+        let wrap = wrap_of(self.asset, used);
         if wrap.contains(&Wrap::Mirror) {
             job.notes.add(SIMPLIFIED, "mirrored tiling");
         }
@@ -184,7 +183,7 @@ impl<'a> Textures<'a> {
     ) -> Result<Video> {
         job.tally.decoded(picture.bytes.len() as u64)?;
         let number = self.names.files.len();
-        let label = format!("{role} {}", crate::pictures::file_name(&self.asset.images[picture.image].name));
+        let label = format!("{role} {}", crate::files::file_name(&self.asset.images[picture.image].name));
         self.names.add_image(number, &label, picture.mime_type, &[]);
         let name = super::mend_name(&self.names.files[number].name);
         let id = document.add(["Video", "Video", "Clip"], &name, |video| {

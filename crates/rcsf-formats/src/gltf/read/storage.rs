@@ -12,7 +12,7 @@ use crate::Resolver;
 use crate::gltf::extensions::MESHOPT;
 use crate::gltf::json::Fields;
 use crate::gltf::repair::{Repair, Repairs};
-use crate::job::{Job, Tally};
+use crate::job::Tally;
 
 const EXTENSION_DROPPED: Repair = Repair(
     Code::lost("storage-extension-dropped"),
@@ -64,7 +64,7 @@ impl<'a> Storage<'a> {
                 .map(|json| Store { json, loaded: OnceCell::new(), used: Cell::new(false) })
                 .collect()
         });
-        Self { buffers, views, binary, side_files, budget, tally: RefCell::new(Job::new(budget).tally) }
+        Self { buffers, views, binary, side_files, budget, tally: RefCell::new(Tally::new(budget)) }
     }
 
     /// Counts `count` items of `size` bytes against the budget. Call it before allocating them.

@@ -1,7 +1,7 @@
 //! What a viewer's uploader makes of a BVH.
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, NodeId, NodeKind, Report, Result, Target, Track};
+use rcsf_scene::{Budget, Error, ErrorKind, NodeId, NodeKind, Report, Result, Target, Track};
 use rcsf_skeleton::bento::{Stock, VIEWER_TO_BODY};
 
 use super::anim_in::{REFUSED, UNKNOWN_JOINTS, note_size};
@@ -10,8 +10,6 @@ use super::rig::is_bone;
 use super::settings::Settings;
 use super::{FARTHEST, METRES_IN_AN_INCH, MOST_SECONDS, anim_out};
 use crate::job::Notes;
-
-const REFERENCE_DROPPED: Code = Code::changed("t-pose-frame-dropped");
 
 /// The uploader drops a joint that stays within this of the first frame: in inches, or by [`turn_between`].
 const LEAST_CHANGE: f64 = 0.001;
@@ -153,32 +151,4 @@ fn kept_frames(
         }
     }
     (0..count).filter(move |&frame| is_kept[frame])
-}
-
-/// Takes the T-pose off the start of a BVH whose root is `mPelvis`, and rests the pelvis where it stands in that.
-///
-/// A root named `hip` may as well be Poser's or Daz's, where the first frame is played.
-pub(crate) fn drop_reference_frame(asset: &mut Asset, report: &mut Report) {
-    let is_ours =
-        asset.nodes.first().is_some_and(|root| root.name == Stock::get().joints[Stock::PELVIS].name);
-    let is_unturned = |track: &Track| {
-        !matches!(track.target, Target::Rotation(_)) || track.values[..3].iter().all(|&part| part == 0.0)
-    };
-    let has_reference =
-        |tracks: &[Track]| tracks.iter().all(|track| track.times.len() > 1 && is_unturned(track));
-    let Some(clip) = asset.clips.first_mut().filter(|clip| is_ours && has_reference(&clip.tracks)) else {
-        return;
-    };
-    let times: std::sync::Arc<[f32]> = clip.tracks[0].times[..clip.frame_count() - 1].into();
-    for track in &mut clip.tracks {
-        if track.target == Target::Translation(NodeId(0)) {
-            asset.nodes[0].rest.translation = track.sample_vec3(0.0).as_dvec3();
-        }
-        track.values.drain(..track.width());
-        track.times = times.clone();
-    }
-    report.add(
-        REFERENCE_DROPPED,
-        "its first frame is the T-pose that Second Life's uploader compares with, and is left out",
-    );
 }

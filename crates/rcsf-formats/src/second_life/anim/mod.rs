@@ -17,7 +17,6 @@ use rcsf_skeleton::bento::{Stock, Worn};
 use crate::files::{Reading, Writing};
 use crate::job::Notes;
 use crate::{Format, OutputFile};
-pub(crate) use bvh_in::drop_reference_frame;
 use rig::Rig;
 pub use rig::has_viewer_skeleton;
 use settings::Settings;
@@ -32,7 +31,7 @@ const FARTHEST: f64 = 5.0;
 const METRES_IN_AN_INCH: f64 = 0.0254;
 
 /// Drops keys of a clip within a tolerance in metres, and returns the error that it reached.
-pub type KeyReducer<'a> = &'a dyn Fn(&Asset, &mut Clip, f64) -> Result<f64>;
+type KeyReducer<'a> = &'a dyn Fn(&Asset, &mut Clip, f64) -> Result<f64>;
 
 /// How a clip becomes an animation.
 #[derive(Clone, Copy, Default)]

@@ -8,8 +8,7 @@ use rcsf_skeleton::bento::MOST_INFLUENCES;
 
 use super::lattice::{DIRECTIONS, Domain, SHARES, UNIT_BOX};
 use super::llsd::Llsd;
-use crate::import::mend_normals;
-use crate::import::skinned::inverse;
+use crate::geometry::{inverse, mend_normals};
 use crate::job::Tally;
 
 /// In place of a joint, it ends a list of fewer than four.

@@ -12,7 +12,7 @@ use rcsf_skeleton::bento::WornJoint;
 
 use super::face::{Face, Vertex, compact};
 use super::lattice::{DIRECTIONS, SHARES, UNIT_BOX};
-use crate::import::skinned::inverse;
+use crate::geometry::inverse;
 
 /// For each lower level, the share of the triangles to aim at, which is a viewer's own third of the level above, and
 /// the error at which to stop short of it, as a share of the character's size.

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 use rcsf_scene::{
-    AlphaMode, Asset, Material, MaterialId, Result, Texture, TextureId, TextureUse, linear_to_srgb,
+    AlphaMode, Asset, Extra, Material, MaterialId, Result, TextureId, TextureUse, linear_to_srgb,
 };
 
 use super::llsd::Llsd;
 use crate::export::SideFiles;
+use crate::import::materials::{add_material, use_image};
 use crate::job::Job;
 use crate::pictures::{Pictures, Portable};
 
@@ -83,10 +84,7 @@ impl<'a> Textures<'a> {
 pub(super) fn read(stored: &Llsd, pictures: &mut Pictures<'_>, job: &mut Job<'_>) -> Result<MaterialId> {
     let mut texture = |key: &str| -> Result<Option<TextureUse>> {
         let Some(picture) = pictures.find(&[stored.get(key).text()], &[], job)? else { return Ok(None) };
-        Ok(pictures.image(picture, job)?.map(|image| {
-            job.asset.textures.push(Texture { image: Some(image), ..Texture::default() });
-            TextureId(job.asset.textures.len() - 1).into()
-        }))
+        Ok(pictures.image(picture, job)?.map(|image| use_image(image, Extra::new(), &mut job.asset)))
     };
     let plain = Material { metallic: 0.0, ..Material::default() };
     let alpha_mode = ALPHA_MODES.iter().find(|row| row.1 == stored.get("alpha_mode").text());
@@ -103,6 +101,5 @@ pub(super) fn read(stored: &Llsd, pictures: &mut Pictures<'_>, job: &mut Job<'_>
         alpha_cutoff: stored.get("alpha_cutoff").number().unwrap_or(plain.alpha_cutoff).max(0.0),
         ..plain
     };
-    job.asset.materials.push(material);
-    Ok(MaterialId(job.asset.materials.len() - 1))
+    Ok(add_material(material, &mut job.asset))
 }

@@ -7,14 +7,14 @@ use rcsf_skeleton::bento::{Platform, Stock, Worn, WornJoint, WornMesh};
 use super::faces;
 use super::gltf::Scene;
 use super::joints::Overridden;
-use crate::job::Job;
+use crate::job::Tally;
 
 /// Overrides come from where the joints rest, and inverse binds are used as they are.
 pub(crate) fn worn_of(asset: &Asset, budget: &Budget) -> Result<Worn> {
     let hierarchy = asset.check(budget)?;
     let scene = Scene { asset, world: hierarchy.world(&asset.rest_pose().locals), hierarchy };
     let to_viewer = DAffine3::from_quat(Platform::SecondLife.to_world().conjugate());
-    let (mut tally, is_joint) = (Job::new(budget).tally, asset.joint_flags());
+    let (mut tally, is_joint) = (Tally::new(budget), asset.joint_flags());
     let place = |node: NodeId| (node, to_viewer.transform_point3(scene.world[node].translation));
     let nodes = Overridden::of(&scene, asset.node_ids().filter(|&node| is_joint[node]).map(place)).positions;
     let listed = |(&joint, &inverse_bind): (&NodeId, &DAffine3)| {
@@ -40,7 +40,7 @@ pub(crate) fn worn_of(asset: &Asset, budget: &Budget) -> Result<Worn> {
 
 /// As [`Worn::to_asset`], with skinned vertices standing +Y up, as those of every other Asset do.
 pub(crate) fn asset_of(worn: &Worn, budget: &Budget) -> Result<Asset> {
-    let (mut asset, mut tally) = (worn.to_asset(), Job::new(budget).tally);
+    let (mut asset, mut tally) = (worn.to_asset(), Tally::new(budget));
     let to_world = DAffine3::from_quat(Platform::SecondLife.to_world());
     for (mesh, skin) in asset.nodes.iter().filter_map(|node| node.mesh.zip(node.skin)) {
         let faces = &mut asset.meshes[mesh].primitives;

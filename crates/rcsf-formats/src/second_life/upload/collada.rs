@@ -21,7 +21,7 @@ use crate::collada::read::{space, top};
 use crate::files::Reading;
 use crate::import::xml::{self, children};
 use crate::import::{Shape, Weights};
-use crate::job::Job;
+use crate::job::{Job, Tally};
 
 const NO_NODE: Rule = (
     Code::error("upload-joint-without-node"),
@@ -193,7 +193,7 @@ impl<'a> Decoder<'_, 'a> {
             primitives.push(Primitive { material, ..primitive });
         }
         // The vertices are counted already.
-        faces::moved(&primitives, placement, &mut Job::new(self.job.tally.budget).tally, |_| ())
+        faces::moved(&primitives, placement, &mut Tally::new(self.job.tally.budget), |_| ())
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec3};
 use rcsf_scene::{Primitive, Result, Vertices};
 
-use crate::import::skinned::inverse;
+use crate::geometry::inverse;
 use crate::job::Tally;
 
 /// Triangles moved by a matrix, with normals, the first texture coordinates, and weights as `weigh` leaves them. A

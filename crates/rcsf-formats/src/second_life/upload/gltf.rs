@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{MISREAD, REFUSED, Rule, faces, homeworldz, joints, viewer};
 use crate::files::Reading;
-use crate::job::Job;
+use crate::job::Tally;
 
 const FIRST_SET: Rule = (
     Code::warning("upload-weights-dropped"),
@@ -31,7 +31,7 @@ pub(super) fn decode(reading: Reading<'_>, platform: Platform) -> Result<Worn> {
     })?;
     let hierarchy = asset.check(budget)?;
     let scene = Scene { asset: &asset, world: hierarchy.world(&asset.rest_pose().locals), hierarchy };
-    let mut tally = Job::new(budget).tally;
+    let mut tally = Tally::new(budget);
 
     let mut to_viewer = DAffine3::from_quat(platform.to_world().conjugate());
     if platform == Platform::SecondLife {

@@ -10,10 +10,10 @@ mod viewer;
 
 use std::collections::HashSet;
 
-use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, Limit, Report, Result};
+use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, Report, Result};
 use rcsf_skeleton::bento::{Platform, Worn};
 
-use crate::files::{ReadOptions, Reading};
+use crate::files::{ReadOptions, Reading, check_input};
 use crate::{Format, Resolver};
 pub(super) use asset::{asset_of, worn_of};
 
@@ -37,10 +37,7 @@ pub fn decode_upload(
     budget: &Budget,
     report: &mut Report,
 ) -> Result<Worn> {
-    budget.check(Limit::InputBytes, bytes.len() as u64)?;
-    if bytes.is_empty() {
-        return Err(Error::corrupt("the file is empty"));
-    }
+    check_input(bytes, budget)?;
     let reading = Reading { bytes, side_files, options: ReadOptions::default(), budget, report };
     let mut worn = match Format::of(name) {
         Some(Format::Dae) => collada::decode(reading)?,

@@ -11,7 +11,7 @@ use rcsf_skeleton::bento::{MOST_JOINTS, Platform, Stock, StockKind, Worn, WornJo
 use super::gltf::{Scene, names};
 use super::joints::Overridden;
 use super::{REFUSED, Rule};
-use crate::import::skinned::inverse;
+use crate::geometry::inverse;
 
 const DROPPED: Rule = (
     Code::error("upload-joint-dropped"),

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rcsf_scene::{Error, ErrorKind, Limit, Result};
 
 use super::binary_values::Values;
-use super::cursor::{Cursor, unsigned};
+use super::cursor::Cursor;
 use super::{ENTRY_BYTES, Edit, Layer, Link, Retime, Spec, Value, Word};
+use crate::import::number::little_endian;
 use crate::job::Tally;
 
 pub(super) const MAGIC: &[u8] = b"PXR-USDC";
@@ -56,14 +57,15 @@ pub(super) fn parse(bytes: &[u8], tally: &mut Tally<'_>) -> Result<Layer> {
         let is_named = |row: &&[u8]| row.starts_with(name.as_bytes()) && row[name.len()] == 0;
         let row = sections.chunks_exact(32).find(is_named);
         let row = row.ok_or_else(|| Error::corrupt(format!("it has no {name} section")))?;
-        Ok::<_, Error>(Cursor::new(bytes, unsigned(&row[16..24])))
+        Ok::<_, Error>(Cursor::new(bytes, little_endian(&row[16..24])))
     };
     let tokens = tokens(section("TOKENS")?, tally)?;
     let mut strings = section("STRINGS")?;
     let count = strings.count()?;
     let strings = strings.take(count, 4)?.chunks_exact(4);
     tally.table(count, size_of::<Word>())?;
-    let strings = strings.map(|index| entry(&tokens, unsigned(index)).cloned()).collect::<Result<_>>()?;
+    let strings =
+        strings.map(|index| entry(&tokens, little_endian(index)).cloned()).collect::<Result<_>>()?;
     let paths = paths(section("PATHS")?, &tokens, tally).map_err(|error| error.at("section PATHS"))?;
     let tables = Tables { bytes, minor, tokens, strings, paths };
     let sections = [section("FIELDS")?, section("FIELDSETS")?, section("SPECS")?];

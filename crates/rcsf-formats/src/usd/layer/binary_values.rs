@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use half::f16;
 use rcsf_scene::Result;
 
 use super::binary::{Tables, entry};
-use super::cursor::{Cursor, signed, unsigned};
+use super::cursor::Cursor;
 use super::{ENTRY_BYTES, Edit, Link, Retime, Value, Word};
+use crate::import::number::{float, little_endian, signed};
 use crate::job::Tally;
 
 const ARRAY: u64 = 1 << 63;
@@ -35,12 +35,11 @@ impl Scalar {
 
     /// An inline number has fewer bytes than its type.
     fn decode(self, bytes: &[u8]) -> f64 {
-        match (self, bytes.len()) {
-            (Self::Signed(_), _) => signed(bytes) as f64,
-            (Self::Unsigned(_), _) => unsigned(bytes) as f64,
-            (_, 2) => f16::from_bits(unsigned(bytes) as u16).to_f64(),
-            (_, 4) => f64::from(f32::from_bits(unsigned(bytes) as u32)),
-            _ => f64::from_bits(unsigned(bytes)),
+        let bits = little_endian(bytes);
+        match self {
+            Self::Signed(_) => signed(bits, bytes.len()) as f64,
+            Self::Unsigned(_) => bits as f64,
+            Self::Float(_) => float(bits, bytes.len()),
         }
     }
 }
@@ -238,7 +237,7 @@ impl Values<'_, '_> {
     /// Words are shared, but their users copy and compare them, so each use is counted in full.
     fn words(&mut self, cursor: &mut Cursor<'_>, item: Item, count: usize) -> Result<Value> {
         let words = cursor.take(count, 4)?.chunks_exact(4).map(|index| {
-            let word = self.word(item, unsigned(index) as usize)?;
+            let word = self.word(item, little_endian(index) as usize)?;
             self.tally.decoded((size_of::<Word>() + word.len()) as u64).map(|()| word)
         });
         words.collect::<Result<_>>().map(Value::Words)

@@ -2,6 +2,7 @@
 
 use rcsf_scene::{Error, Result};
 
+use crate::import::number::{little_endian, signed};
 use crate::job::Tally;
 
 /// LZ4 cannot expand its input more than this many times.
@@ -32,7 +33,7 @@ impl<'a> Cursor<'a> {
 
     /// An unsigned integer of `size` bytes.
     pub fn unsigned(&mut self, size: usize) -> Result<u64> {
-        self.take(1, size).map(unsigned)
+        self.take(1, size).map(little_endian)
     }
 
     pub fn index(&mut self) -> Result<usize> {
@@ -99,20 +100,9 @@ impl<'a> Cursor<'a> {
                 0 => common,
                 code => steps.take(1, size >> (3 - code)).ok()?,
             };
-            value = value.wrapping_add(signed(step));
+            value = value.wrapping_add(signed(little_endian(step), step.len()));
             Some(if size == 4 { i64::from(value as i32) } else { value })
         };
         (0..count).map(next).collect::<Option<_>>().ok_or(damaged)
     }
-}
-
-/// Up to eight bytes, least first.
-pub(super) fn unsigned(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
-
-/// One to eight bytes, least first.
-pub(super) fn signed(bytes: &[u8]) -> i64 {
-    let spare = 64 - 8 * bytes.len();
-    ((unsigned(bytes) << spare) as i64) >> spare
 }

@@ -9,6 +9,7 @@ use rcsf_scene::{
 
 use super::shading::Input;
 use crate::Resolver;
+use crate::import::materials::add_material;
 use crate::job::{Job, Note};
 use crate::pictures::{Picture, Pictures, RoughnessMap};
 use crate::usd::NOT_CARRIED;
@@ -60,11 +61,6 @@ pub(super) struct Materials<'a> {
 /// A texture shader's output, and its picture.
 type Map<'a> = (Input<'a>, Picture);
 
-fn add(material: Material, job: &mut Job<'_>) -> MaterialId {
-    job.asset.materials.push(material);
-    MaterialId(job.asset.materials.len() - 1)
-}
-
 fn share(value: f64) -> f64 {
     if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) }
 }
@@ -97,7 +93,7 @@ impl<'a> Materials<'a> {
         let material = *self
             .plain
             .entry((base_color.map(f64::to_bits), double_sided))
-            .or_insert_with(|| add(material, job));
+            .or_insert_with(|| add_material(material, &mut job.asset));
         Look { material, uv_names: Vec::new(), shows_colors: color.is_none() }
     }
 
@@ -120,8 +116,11 @@ impl<'a> Materials<'a> {
             None => job.notes.add(NO_SURFACE, prim.name()),
         }
         let shows_colors = surface.is_some_and(|surface| reads_display_color(&surface.input("diffuseColor")));
-        let look =
-            Look { material: add(material, job), uv_names: std::mem::take(&mut self.uv_names), shows_colors };
+        let look = Look {
+            material: add_material(material, &mut job.asset),
+            uv_names: std::mem::take(&mut self.uv_names),
+            shows_colors,
+        };
         self.bound.insert((prim.index, double_sided), look.clone());
         Ok(look)
     }

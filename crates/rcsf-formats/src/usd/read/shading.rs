@@ -1,8 +1,8 @@
 //! Follows the connections of a shader's inputs.
 
 use rcsf_scene::{Extra, Wrap};
-use serde_json::json;
 
+use crate::import::materials::texture_transform;
 use crate::usd::stage::Prim;
 
 /// Node graphs pass a value through a few interfaces. A longer chain is a loop.
@@ -82,11 +82,8 @@ impl<'a> Input<'a> {
             let [angle] = source.input("rotation").numbers().unwrap_or([0.0]).map(f64::to_radians);
             let scale = source.input("scale").numbers().unwrap_or([1.0; 2]);
             let shift = source.input("translation").numbers().unwrap_or([0.0; 2]);
-            // Where glTF's origin, which is USD's (0, 1), ends up.
-            let offset = [shift[0] - scale[1] * angle.sin(), 1.0 - shift[1] - scale[1] * angle.cos()];
             if (angle, scale, shift) != (0.0, [1.0; 2], [0.0; 2]) {
-                let transform = json!({ "offset": offset, "rotation": angle, "scale": scale });
-                extra.insert("extensions".to_owned(), json!({ "KHR_texture_transform": transform }));
+                extra = texture_transform(shift, angle, scale);
             }
             source = source.input("in");
         }

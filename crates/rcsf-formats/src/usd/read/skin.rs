@@ -57,7 +57,7 @@ pub(super) fn bind(
         [] => (0..skeleton.joints.len()).map(Some).collect(),
         _ => own_order.iter().map(|path| skeleton.index_of.get(&**path).copied()).collect(),
     };
-    let (mut shares, mut faults) = (Vec::new(), [false; 2]);
+    let (mut shares, mut has_unweighted, mut has_wrong_sum) = (Vec::new(), false, false);
     for point in 0..counts.point {
         let (corner, mut sum) = (Corner { point, ..Corner::default() }, 0.0);
         for (&index, &weight) in
@@ -72,14 +72,15 @@ pub(super) fn bind(
             shares.push((point, slot, weight));
             sum += weight;
         }
-        faults[usize::from(sum > 0.0)] |= (sum - 1.0).abs() > ROUNDED_SUM;
+        has_unweighted |= sum == 0.0;
+        has_wrong_sum |= sum > 0.0 && (sum - 1.0).abs() > ROUNDED_SUM;
     }
     if shares.is_empty() {
         return Ok(None);
     }
     let method = "primvars:skel:skinningMethod";
     let is_dual = holder(mesh, method).word(method) == Some("dualQuaternion");
-    for (note, _) in [(UNWEIGHTED, faults[0]), (NORMALISED, faults[1]), (MADE_LINEAR, is_dual)]
+    for (note, _) in [(UNWEIGHTED, has_unweighted), (NORMALISED, has_wrong_sum), (MADE_LINEAR, is_dual)]
         .into_iter()
         .filter(|row| row.1)
     {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use rcsf_scene::{Code, Error, Limit, Result};
 
 use crate::Resolver;
+use crate::files::file_name;
 use crate::import::Archive;
 use crate::job::{Job, Note};
 use crate::usd::layer::Layer;
@@ -30,7 +31,7 @@ impl File {
         let unpacked = asset.replace(".usdz[", ".usdz/");
         let asset = if unpacked == asset { asset } else { unpacked.trim_end_matches(']') };
         // The author's own folders cannot be reached, but the file may have been copied beside the layer.
-        let asset = if is_absolute { crate::pictures::file_name(asset) } else { asset };
+        let asset = if is_absolute { file_name(asset) } else { asset };
         let mut parts = Vec::new();
         for part in self.folder.split('/').chain(asset.split(['/', '\\'])) {
             match part {

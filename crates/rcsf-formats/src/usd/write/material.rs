@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::mesh::uv_name;
 use super::text::{Text, tuple};
 use super::{MATERIALS, ROOT};
-use crate::export::SideFiles;
+use crate::export::{SideFiles, wrap_of};
 use crate::job::{Note, Notes};
 use crate::usd::NOT_CARRIED;
 
@@ -182,7 +182,7 @@ impl Writer<'_> {
         self.text.line(format_args!("token inputs:sourceColorSpace = \"{}\"", reading.color_space));
         self.text.line(format_args!("float4 inputs:scale = {}", tuple(reading.scale)));
         self.text.line(format_args!("float4 inputs:bias = {}", tuple(reading.bias)));
-        let wraps = texture.sampler.map(|sampler| self.asset.samplers[sampler].wrap).unwrap_or_default();
+        let wraps = wrap_of(self.asset, used);
         for (axis, wrap) in ["S", "T"].into_iter().zip(wraps) {
             let word = match wrap {
                 Wrap::Repeat => "repeat",

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
-use rcsf_scene::{Asset, Code, MaterialId, Mesh, NodeId, Topology, Vertices};
+use rcsf_scene::{Asset, Code, MaterialId, Mesh, NodeId, Vertices};
 
 use super::motion::MeshMotion;
 use super::rig::Binding;
 use super::text::{Text, list, matrix, tokens, tuple};
 use super::{MATERIALS, NO_PLACE, ROOT, SKELETON};
+use crate::export::is_surface;
 use crate::job::{Note, Notes};
 
 const NOT_FACES: Note =
@@ -81,10 +82,7 @@ impl MeshPrim<'_> {
         let Some(mesh) = self.asset.nodes[self.node].mesh.map(|mesh| &self.asset.meshes[mesh]) else {
             return;
         };
-        let is_faces = |topology| {
-            matches!(topology, Topology::Triangles | Topology::TriangleStrip | Topology::TriangleFan)
-        };
-        if !mesh.primitives.iter().all(|primitive| is_faces(primitive.topology)) {
+        if !mesh.primitives.iter().all(is_surface) {
             notes.add(NOT_FACES, self.name);
         }
         if mesh.distinct_vertices().any(|list| !list.custom.is_empty() || list.colors.len() > 1) {
@@ -224,7 +222,7 @@ fn write_primvars(joined: &Joined<'_>, positions: Vec<Vec3>, text: &mut Text) {
         // Primitives that have none get those of their faces.
         let mut whole = Vertices { positions, normals, ..Vertices::default() };
         let corners: Vec<u32> = joined.corners.iter().map(|&point| point as u32).collect();
-        crate::import::mend_normals(&mut whole, &corners);
+        crate::geometry::mend_normals(&mut whole, &corners);
         text.line(format_args!("normal3f[] normals = {} {PER_POINT}", vectors(&whole.normals)));
     }
     for (set, uvs) in (0..).map_while(|set| Some((set, joined.gather(Vec2::ZERO, |list| list.uvs.get(set))?)))

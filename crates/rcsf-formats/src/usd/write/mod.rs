@@ -13,8 +13,8 @@ use self::rig::Rig;
 use self::text::{Text, identifier};
 use super::NOT_CARRIED;
 use crate::OutputFile;
-use crate::export::{SideFiles, legal_names, stored_archive};
-use crate::files::{GENERATOR, Writing};
+use crate::export::{SideFiles, legal_names, own_name, stored_archive};
+use crate::files::{GENERATOR, Writing, stem};
 use crate::job::{Note, Notes};
 
 const NO_PLACE: Note = Note(NOT_CARRIED, "USD has no place for these");
@@ -39,8 +39,7 @@ pub(crate) fn write_package(asset: &Asset, mut writing: Writing<'_>) -> Result<V
 
 /// The layer's name without the characters that mean something in an asset path.
 fn plain_name(name: &str) -> String {
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    format!("{}.usda", stem.replace(|c: char| c.is_control() || "@[]<>`:\\/".contains(c), "_"))
+    format!("{}.usda", stem(name).replace(|c: char| c.is_control() || "@[]<>`:\\/".contains(c), "_"))
 }
 
 /// The layer, and the textures that it names.
@@ -49,12 +48,8 @@ fn layer(asset: &Asset, writing: &mut Writing<'_>) -> Result<(Vec<u8>, Vec<Outpu
     let shown = shown_meshes(asset, &hierarchy);
     let rig = Rig::new(asset, &hierarchy, &shown, writing.space.unit, &mut notes);
     let motion = Motion::new(asset, &hierarchy, &rig, &shown, writing.budget, &mut notes)?;
-    let own_name = |&node: &NodeId| {
-        let node = &asset.nodes[node];
-        node.mesh.filter(|_| node.name.is_empty()).map_or(node.name.as_str(), |mesh| &asset.meshes[mesh].name)
-    };
     let names = legal_names(
-        [SKELETON, MATERIALS].into_iter().chain(shown.iter().map(own_name)),
+        [SKELETON, MATERIALS].into_iter().chain(shown.iter().map(|&node| own_name(asset, node))),
         "Mesh",
         identifier,
         &mut notes,

@@ -13,6 +13,7 @@ use serde_json::json;
 use super::NOT_READ;
 use super::element::{Element, Key};
 use crate::Resolver;
+use crate::import::materials::{add_material, roughness_of_exponent};
 use crate::job::Job;
 use crate::pictures::{Picture, Pictures};
 
@@ -110,10 +111,10 @@ impl<'a> Appearances<'a> {
         let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
         let uv_transform = flip * placement.map_or(Ok(Affine2::IDENTITY), texture_transform)?;
         let is_textured = material.textures().next().is_some();
-        let material = *self.materials.entry(format!("{material:?}")).or_insert_with(|| {
-            job.asset.materials.push(material);
-            MaterialId(job.asset.materials.len() - 1)
-        });
+        let material = *self
+            .materials
+            .entry(format!("{material:?}"))
+            .or_insert_with(|| add_material(material, &mut job.asset));
         Ok(Look { material, is_textured, is_linear, uv_transform })
     }
 
@@ -197,8 +198,7 @@ fn factors(source: Element<'_>) -> Result<Material> {
         }
         _ => {
             if color("specularColor", 0.0)? != [0.0; 3] {
-                // The roughness whose highlight is as wide as that of a Blinn-Phong exponent.
-                material.roughness = (2.0 / (FULL_SHINE * share("shininess", 0.2)? + 2.0)).sqrt().sqrt();
+                material.roughness = roughness_of_exponent(FULL_SHINE * share("shininess", 0.2)?);
             }
             material.emissive = shown("emissiveColor", 0.0)?;
             shown("diffuseColor", 0.8)?

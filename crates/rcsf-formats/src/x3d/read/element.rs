@@ -26,6 +26,8 @@ const PROTOTYPES: [(&str, &str); 5] = [
 
 /// What looking at one child counts as, in decoded bytes.
 const CHILD_BYTES: usize = 64;
+/// Enough of a faulty word to find it by.
+const QUOTED_BYTES: usize = 24;
 
 /// The identity of an [`Element`], which its uses share.
 pub(super) type Key = u32;
@@ -249,7 +251,7 @@ impl<'a> Element<'a> {
 
     fn parsed<T>(self, field: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
         let fault = |word: &str| {
-            let word = &word[..word.floor_char_boundary(24)];
+            let word = &word[..word.floor_char_boundary(QUOTED_BYTES)];
             self.fault(format!("has {word:?} in its {field}, which is not a number that it can hold"))
         };
         self.words(field)?.map(|word| parse(word).ok_or_else(|| fault(word))).collect()

@@ -9,9 +9,8 @@ use rcsf_scene::{
 
 use super::OWN_PREFIX;
 use super::skin::NOT_WRITTEN;
-use crate::export::SideFiles;
-use crate::export::mapping;
 use crate::export::xml::{Xml, numbers};
+use crate::export::{SideFiles, extension_names, mapping, wrap_of};
 use crate::job::Notes;
 
 const UNLIT: &str = "KHR_materials_unlit";
@@ -55,8 +54,7 @@ impl<'a> Appearances<'a> {
             xml.empty("Appearance", &[("USE", name)]);
             return look;
         }
-        let extensions = material.extra.get("extensions").and_then(|json| json.as_object());
-        let extensions = || extensions.into_iter().flat_map(|object| object.keys());
+        let extensions = || extension_names(&material.extra);
         extensions().filter(|key| *key != UNLIT).for_each(|key| notes.add(NOT_WRITTEN, key));
         let (uv_set, uv_transform) = material.textures().next().map(mapping).unwrap_or_default();
         let is_unlit = extensions().any(|key| key == UNLIT);
@@ -100,7 +98,7 @@ impl<'a> Appearances<'a> {
             }
             ImageData::Missing { uri } => uri.replace('"', "%22").replace('\\', "/"),
         });
-        let wrap = texture.sampler.map(|sampler| self.asset.samplers[sampler].wrap).unwrap_or_default();
+        let wrap = wrap_of(self.asset, used);
         let [across, down] = wrap.map(|wrap| if wrap == Wrap::Clamp { "false" } else { "true" });
         let url = format!("\"{url}\"");
         xml.open(

@@ -14,7 +14,7 @@ use self::skin::Skin;
 use crate::OutputFile;
 use crate::export::xml::{Xml, numbers};
 use crate::export::{SideFiles, legal_names};
-use crate::files::{GENERATOR, Writing};
+use crate::files::{GENERATOR, Writing, stem};
 use crate::job::Notes;
 
 const DOCUMENT_TYPE: &str =
@@ -45,8 +45,10 @@ pub(crate) fn write(asset: &Asset, writing: Writing<'_>) -> Result<Vec<OutputFil
     let (center, height) = joints.extent(&skin);
     let (middle, eye) = (vector(center), vector(center + 2.0 * height * DVec3::Z));
     xml.empty("Viewpoint", &[("description", "Front"), ("position", &eye), ("centerOfRotation", &middle)]);
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    xml.open("HAnimHumanoid", &[("name", stem), ("version", "2.0"), ("loa", &joints.level().to_string())]);
+    xml.open(
+        "HAnimHumanoid",
+        &[("name", stem(name)), ("version", "2.0"), ("loa", &joints.level().to_string())],
+    );
     joints.write(&skin, &mut xml);
     skin.write(mesh_names, &mut appearances, &mut xml, &mut notes);
     joints.write_lists(&mut xml);

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{Mat3A, Vec3};
-use rcsf_scene::{Asset, Budget, Code, Limit, NodeId, Primitive, Result, Topology, Vertices};
+use rcsf_scene::{Asset, Budget, Code, Limit, NodeId, Primitive, Result, Vertices};
 
 use super::OWN_PREFIX;
 use super::appearance::Appearances;
 use super::skeleton::Joints;
+use crate::export::is_surface;
 use crate::export::xml::{Xml, numbers, words};
 use crate::job::{Note, Notes};
 
@@ -68,10 +69,7 @@ impl<'a> Skin<'a> {
             }
             let (mut starts, mut primitives) = (HashMap::new(), Vec::new());
             for primitive in &mesh.primitives {
-                if matches!(
-                    primitive.topology,
-                    Topology::Points | Topology::Lines | Topology::LineLoop | Topology::LineStrip
-                ) {
+                if !is_surface(primitive) {
                     notes.add(NOT_WRITTEN, format!("the points and lines of {name}"));
                     continue;
                 }

@@ -1,4 +1,4 @@
-//! A place in the file, which moves on by words.
+//! A place in the text of a capture (BVH, ASF or AMC), which moves on by words or by lines.
 
 use rcsf_scene::{Error, Result};
 
@@ -8,15 +8,15 @@ use super::number;
 const QUOTED_CHARS: usize = 40;
 
 /// Control codes count, because old tools pad files with NUL or end them with Ctrl-Z.
-pub(super) fn is_space(byte: u8) -> bool {
+pub(crate) fn is_space(byte: u8) -> bool {
     byte <= b' '
 }
 
-pub(super) fn is_line_end(byte: u8) -> bool {
+pub(crate) fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-pub(super) fn starts_comment(bytes: &[u8]) -> bool {
+pub(crate) fn starts_comment(bytes: &[u8]) -> bool {
     matches!(bytes, [b'#' | b';', ..] | [b'/', b'/', ..])
 }
 
@@ -90,17 +90,17 @@ impl<'a> Text<'a> {
 
     /// Reads a number. `what` names it in the error.
     pub fn number(&mut self, what: &str) -> Result<f64> {
-        self.take_with(|word| number::parse(word.as_bytes())).ok_or_else(|| self.expected(what))
+        self.take_with(|word| number::parse_bounded(word.as_bytes())).ok_or_else(|| self.expected(what))
     }
 
     /// Reads a whole number. `what` names it in the error.
     pub fn count(&mut self, what: &str) -> Result<usize> {
         let whole = |value: &f64| *value >= 0.0 && value.fract() == 0.0;
-        let count = self.take_with(|word| number::parse(word.as_bytes()).filter(whole));
+        let count = self.take_with(|word| number::parse_bounded(word.as_bytes()).filter(whole));
         count.map(|count| count as usize).ok_or_else(|| self.expected(what))
     }
 
-    /// Reads a name, which may hold spaces: all up to the line's end, the opening brace or a comment.
+    /// Reads a BVH joint's name, which may hold spaces: all up to the line's end, the opening brace or a comment.
     pub fn name(&mut self) -> &'a str {
         self.at += self.until(|byte| !is_space(byte)).len();
         let rest = self.rest();

@@ -1,46 +1,16 @@
-//! Numbers, with a decimal point or a decimal comma. Nearly all of a file is short plain decimals, which
-//! are read eight digits at a time, with no branch on their length or sign.
+//! Short plain decimals, which are nearly all of a file. They are read eight digits at a time, with no branch on
+//! their length or sign.
 
-/// Beyond any length or angle. Some exporters write the largest float for a lost sample.
-const LARGEST: f64 = 1e12;
-
-/// What [`plain`] may look at: a sign, seven digits, a point, eight digits and a space.
-pub(super) const WINDOW: usize = 18;
+/// What [`parse`] may look at: a sign, seven digits, a point, eight digits and a space.
+const WINDOW: usize = 18;
 
 /// One in each byte.
 const BYTES: u64 = u64::from_le_bytes([1; 8]);
 
-/// The number that all of `word` spells, in any notation.
-pub(crate) fn parse(word: &[u8]) -> Option<f64> {
-    let value: f64 = fast_float2::parse(word).ok().or_else(|| {
-        let pointed: Vec<u8> = word.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect();
-        fast_float2::parse(pointed).ok()
-    })?;
-    (value.abs() <= LARGEST).then_some(value)
-}
-
-/// Decimals of an angle in degrees. The last of them moves a point 2 m away by 3 microns.
-pub(crate) const ANGLE_DECIMALS: usize = 4;
-
-/// The decimals that give a length to a micron, in a unit of so many metres.
-pub(crate) fn length_decimals(unit: f64) -> usize {
-    (unit.log10() + 6.0).ceil().max(1.0) as usize
-}
-
-/// Appends each value after a space, with no exponent, no trailing zeros and no negative zero.
-pub(crate) fn append(text: &mut String, values: impl IntoIterator<Item = f64>, decimals: usize) {
-    for value in values {
-        let digits = format!("{value:.decimals$}");
-        let digits = digits.trim_end_matches('0').trim_end_matches('.');
-        text.push(' ');
-        text.push_str(if digits == "-0" { "0" } else { digits });
-    }
-}
-
 /// The value and length of the word that starts `window`, if it is a short decimal such as `-12.345`.
-/// The value is the same as that of [`parse`].
+/// The value is the same as that of [`crate::import::number::parse`].
 #[inline(always)]
-pub(super) fn plain(window: &[u8; WINDOW]) -> Option<(f64, usize)> {
+pub(super) fn parse(window: &[u8; WINDOW]) -> Option<(f64, usize)> {
     // Found apart from the digits, so that the processor can start on the next word meanwhile.
     let length = word_length(window);
     let negative = window[0] == b'-';
