@@ -6,18 +6,15 @@ mod motion;
 mod rig;
 mod text;
 
-use std::io::{Cursor, Write};
-
-use rcsf_scene::{Asset, Axis, Error, ErrorKind, Hierarchy, NodeId, Result, Target};
-use zip::write::SimpleFileOptions;
+use rcsf_scene::{Asset, Axis, Hierarchy, NodeId, Result, Target};
 
 use self::motion::Motion;
 use self::rig::Rig;
 use self::text::{Text, identifier};
 use super::NOT_CARRIED;
 use crate::OutputFile;
-use crate::export::{SideFiles, legal_names};
-use crate::files::{GENERATOR, Writing};
+use crate::export::{SideFiles, legal_names, own_name, stored_archive};
+use crate::files::{GENERATOR, Writing, stem};
 use crate::job::{Note, Notes};
 
 const NO_PLACE: Note = Note(NOT_CARRIED, "USD has no place for these");
@@ -35,27 +32,14 @@ pub(crate) fn write_text(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<
 
 pub(crate) fn write_package(asset: &Asset, mut writing: Writing<'_>) -> Result<Vec<OutputFile>> {
     let (layer, textures) = layer(asset, &mut writing)?;
-    let options = SimpleFileOptions::DEFAULT
-        .compression_method(zip::CompressionMethod::Stored)
-        .system(zip::System::Unix)
-        .with_alignment(ALIGNMENT);
-    let pack = || {
-        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for file in [OutputFile::new(plain_name(writing.name), layer)].into_iter().chain(textures) {
-            archive.start_file(file.name, options)?;
-            archive.write_all(&file.bytes)?;
-        }
-        archive.finish()
-    };
-    let packed = pack()
-        .map_err(|error| Error::new(ErrorKind::Unsupported, format!("it cannot be packed: {error}")))?;
-    Ok(vec![OutputFile::new(writing.name, packed.into_inner())])
+    let textures = textures.iter().map(|file| (file.name.clone(), file.bytes.as_slice()));
+    let entries = [(plain_name(writing.name), layer.as_slice())].into_iter().chain(textures);
+    Ok(vec![OutputFile::new(writing.name, stored_archive(entries, ALIGNMENT)?)])
 }
 
 /// The layer's name without the characters that mean something in an asset path.
 fn plain_name(name: &str) -> String {
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    format!("{}.usda", stem.replace(|c: char| c.is_control() || "@[]<>`:\\/".contains(c), "_"))
+    format!("{}.usda", stem(name).replace(|c: char| c.is_control() || "@[]<>`:\\/".contains(c), "_"))
 }
 
 /// The layer, and the textures that it names.
@@ -64,12 +48,8 @@ fn layer(asset: &Asset, writing: &mut Writing<'_>) -> Result<(Vec<u8>, Vec<Outpu
     let shown = shown_meshes(asset, &hierarchy);
     let rig = Rig::new(asset, &hierarchy, &shown, writing.space.unit, &mut notes);
     let motion = Motion::new(asset, &hierarchy, &rig, &shown, writing.budget, &mut notes)?;
-    let own_name = |&node: &NodeId| {
-        let node = &asset.nodes[node];
-        node.mesh.filter(|_| node.name.is_empty()).map_or(node.name.as_str(), |mesh| &asset.meshes[mesh].name)
-    };
     let names = legal_names(
-        [SKELETON, MATERIALS].into_iter().chain(shown.iter().map(own_name)),
+        [SKELETON, MATERIALS].into_iter().chain(shown.iter().map(|&node| own_name(asset, node))),
         "Mesh",
         identifier,
         &mut notes,
