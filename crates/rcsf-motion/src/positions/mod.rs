@@ -10,7 +10,7 @@ mod smoothing;
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec3};
 use rcsf_humanoid::geometry::best_by;
 use rcsf_humanoid::{Humanoid, JointMap, LimbKind};
 use rcsf_scene::{
@@ -25,6 +25,10 @@ use paths::Paths;
 const STAGE: &str = "solving rotations";
 /// Frames a second that can be given.
 const RATES: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;
+
+/// The largest coordinate, in any unit. Keys have single precision, and must stay finite when they are brought to
+/// metres afterwards, which multiplies those of a tiny body by up to a billion.
+const FARTHEST: f32 = 1e18;
 
 /// Where each joint of a body is in each frame.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +61,11 @@ pub fn solve_positions(
     let times: Arc<[f32]> = (0..paths.frames()).map(|frame| (frame as f64 / positions.fps) as f32).collect();
 
     let body = rcsf_humanoid::identify(&draft(&asset, &hierarchy, &paths, &times), map, budget, report)?;
+    // Noise and spans are measured in legs, and a lone hand has none.
+    if !body.limb_length(LimbKind::Leg).is_normal() {
+        let error = Error::new(ErrorKind::NoHumanoid, "it has no legs of any length");
+        return Err(error.with_remedy("Give the positions of a whole body"));
+    }
     // The draft's pose is thrown away, and what was said of it with it.
     report.retain(|finding| !finding.code.starts_with("t-pose"));
     let upright = up.unwrap_or_else(|| Axis::nearest(body.stage().rotation * DVec3::Y)).turn_to_y();
@@ -103,6 +112,15 @@ fn skeleton(positions: JointPositions<'_>, budget: &Budget) -> Result<Asset> {
     if !names.is_empty() && names.len() != joints {
         let cause = format!("it has {} names for {joints} joints", names.len());
         return Err(bad(cause, "Give one name for each joint, or none"));
+    }
+    let is_too_far = |point: &[f32; 3]| {
+        let point = Vec3::from(*point);
+        point.is_finite() && point.abs().max_element() > FARTHEST
+    };
+    if let Some(index) = points.iter().position(is_too_far) {
+        let cause = format!("{:?} is too far away for a position", points[index]);
+        let place = format!("frame {}, joint {}", index / joints, index % joints);
+        return Err(bad(cause, "Give NaN for a point that is missing").at(place));
     }
     let node = |joint| Node {
         name: names.get(joint).cloned().unwrap_or_default(),

@@ -244,6 +244,28 @@ fn bad_shapes_are_refused_with_their_cause() {
     );
 }
 
+/// The body is so small that its inferred unit would carry the far frame past single precision.
+#[test]
+fn a_point_that_would_overflow_in_metres_is_refused() {
+    let mut positions = positions_of(&performing(standing_then(rolling)));
+    let joints = positions.parents.len();
+    positions.points.as_flattened_mut().iter_mut().for_each(|number| *number *= 1e-3);
+    positions.points[40 * joints..41 * joints].fill([1e38, 0.0, 0.0]);
+    assert_refused(try_solve(&positions), ErrorKind::Corrupt, &["take", "frame 40, joint 0", "too far"]);
+}
+
+#[test]
+fn a_lone_hand_is_refused_for_having_no_legs() {
+    let hand = rcsf_skeleton::hand::skeletons(&[rcsf::Side::Left]);
+    let hierarchy = rcsf_scene::Hierarchy::new(&hand.nodes).unwrap();
+    let rest = hierarchy.placements(&hand.rest_pose().locals);
+    let frame = Vec::from_iter(rest.iter().map(|joint| joint.position.as_vec3().to_array()));
+    let names = hand.nodes.iter().map(|node| node.name.clone()).collect();
+    let parents = hand.node_ids().map(|node| Some(hierarchy.parent(node)?.0)).collect();
+    let positions = Positions::new(names, parents, frame.repeat(3), FPS);
+    assert_refused(try_solve(&positions), ErrorKind::NoHumanoid, &["take", "no legs"]);
+}
+
 fn load(name: &str, bytes: &[u8]) -> Asset {
     let beside = std::collections::BTreeMap::new();
     rcsf::load_bytes(name, bytes, &beside, &LoadOptions::default(), &Budget::default()).unwrap()
