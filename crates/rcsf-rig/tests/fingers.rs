@@ -242,8 +242,8 @@ fn each_kind_of_hand_gets_the_digits_that_it_has() {
         ("in parts", jointed(), &Finger::ALL),
         ("four digits", hand(3, 1.2, 2.9), &[Thumb, Index, Middle, Ring]),
         ("three digits", hand(2, 1.4, 4.0), &[Thumb, Index, Middle]),
-        ("mitten", slab(18.0).chain([FOREARM, THUMB]).collect(), &[Thumb, Middle]),
-        ("paddle", slab(18.0).chain([FOREARM]).collect(), &[Middle]),
+        ("mitten", slab(18.0).chain([FOREARM, THUMB]).collect(), &[Thumb, Index]),
+        ("paddle", slab(18.0).chain([FOREARM]).collect(), &[Index]),
         ("stump", vec![FOREARM, ([0.0; 3], [12.0, 0.0, 0.0], 2.6)], &[]),
         ("ball", vec![FOREARM, ([5.0, 0.0, 0.0], [5.1, 0.0, 0.0], 5.5)], &[]),
         ("disc", slab(8.0).chain([FOREARM]).collect(), &[]),
@@ -260,7 +260,7 @@ fn each_kind_of_hand_gets_the_digits_that_it_has() {
 fn a_hand_lends_no_fingers_to_a_mitten() {
     let mitten: Vec<Capsule> = slab(19.0).chain([FOREARM, THUMB]).collect();
     let fit = Bare::cast([&hand(4, 0.9, 2.2), &mitten]).found();
-    assert_eq!([digits(&fit, Left), digits(&fit, Right)], [&Finger::ALL[..], &[Thumb, Middle]]);
+    assert_eq!([digits(&fit, Left), digits(&fit, Right)], [&Finger::ALL[..], &[Thumb, Index]]);
 }
 
 #[test]

@@ -33,10 +33,14 @@ pub(super) fn place(flesh: &Flesh, digits: &[(Finger, Digit)], wrist: Vec3) -> V
         axis: if fingers().count() > 1 { webs } else { middles }.normalize_or(Vec3::X),
         hand_length: fingers().map(|digit| digit.reach(wrist)).fold(0.0, f32::max),
     };
+    // A mitten is as long as the middle finger in it, whatever it is named.
+    let share_of = |finger: Finger| {
+        FINGER_SHARES[if fingers().count() == 1 { Finger::Middle } else { finger } as usize - 1]
+    };
     let joints = |(finger, digit): &(Finger, Digit)| {
         let (line, stations) = match finger {
             Finger::Thumb => (palm.thumb_line(digit), THUMB_STATIONS),
-            _ => (palm.finger_line(flesh, digit, FINGER_SHARES[*finger as usize - 1]), FINGER_STATIONS),
+            _ => (palm.finger_line(flesh, digit, share_of(*finger)), FINGER_STATIONS),
         };
         let [first, second, third] = stations.map(|share| along(&line, share * length(&line)));
         (*finger, [first, second, third, along(&line, CELL / 2.0)].map(|joint| flesh.inside(joint)))

@@ -28,7 +28,7 @@ const CLEAR_OF_CUFF: f32 = 0.4;
 
 /// Adds the knuckles and the tip of each digit that the mesh has, and moves a wrist that the digits show to be wrong.
 ///
-/// A mitten gets one chain, as its middle finger. A ball, a stump or a hand that cannot be made out gets none. Joints
+/// A mitten gets one chain, as its index finger. A ball, a stump or a hand that cannot be made out gets none. Joints
 /// that are `pinned` stay where they are.
 pub fn find_fingers(soup: &Soup, fit: &mut Fit, pinned: &[Joint], budget: &Budget) -> Result<()> {
     let [Some(left), Some(right)] = Side::BOTH.map(|side| Arm::of(fit, side, pinned)) else { return Ok(()) };

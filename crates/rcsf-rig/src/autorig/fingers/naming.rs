@@ -123,7 +123,8 @@ fn can_curl(flesh: &Flesh, mitten: &Digit, has_thumb: bool) -> bool {
 /// Two fingers that are fused take the name of the first, and leave the other's unused. `None` if names run out.
 fn finger_names(digits: &[Digit]) -> Option<Vec<Finger>> {
     if digits.len() == 1 {
-        return Some(vec![Finger::Middle]);
+        // RCSF names fewer digits than five from the thumb's side.
+        return Some(vec![Finger::Index]);
     }
     let thinnest = digits.iter().map(|digit| digit.spread).fold(f32::MAX, f32::min);
     let mut names = Finger::ALL.into_iter().skip(1);
