@@ -41,6 +41,11 @@ pub fn distance_to_segment(point: DVec3, start: DVec3, end: DVec3) -> f64 {
     point.distance(start.lerp(end, fraction_along(point, start, end).clamp(0.0, 1.0)))
 }
 
+/// The least and the greatest corner of the box around some points.
+pub fn bounds(points: impl Iterator<Item = DVec3>) -> Option<[DVec3; 2]> {
+    points.map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
 /// The mean, or 0 of no numbers.
 pub fn mean(numbers: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) =
@@ -52,6 +57,11 @@ pub fn mean(numbers: impl IntoIterator<Item = f64>) -> f64 {
 pub fn quantile(mut numbers: Vec<f64>, share: f64) -> Option<f64> {
     let place = (numbers.len().checked_sub(1)? as f64 * share).round() as usize;
     Some(*numbers.select_nth_unstable_by(place, f64::total_cmp).1)
+}
+
+/// The middle number, and the greater of two middle ones.
+pub fn median(numbers: impl IntoIterator<Item = f64>) -> Option<f64> {
+    quantile(numbers.into_iter().collect(), 0.5)
 }
 
 /// The item with the highest score, and the first of equals.

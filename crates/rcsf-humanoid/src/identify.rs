@@ -5,9 +5,9 @@ use rcsf_scene::{Asset, Budget, Code, Error, ErrorKind, Hierarchy, NodeId, Repor
 use crate::geometry::{best_by, mean};
 use crate::map::{self, Pins};
 use crate::names::{Names, Word};
-use crate::search::{Body, LimbKind, Outcome, search};
+use crate::search::{Body, Outcome, search};
 use crate::survey::Survey;
-use crate::{Evidence, Humanoid, JointMap, lone, parts, posing, space};
+use crate::{Evidence, Humanoid, JointMap, LimbKind, lone, parts, posing, space};
 
 const NAMES_IGNORED: Code = Code::warning("names-ignored");
 const TABLE_IGNORED: Code = Code::warning("humanoid-table-ignored");

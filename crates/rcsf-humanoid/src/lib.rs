@@ -6,6 +6,7 @@
 pub mod geometry;
 mod humanoid;
 mod identify;
+mod limb_kind;
 mod lone;
 mod map;
 mod names;
@@ -19,9 +20,9 @@ mod survey;
 
 pub use humanoid::{Evidence, Humanoid, Match};
 pub use identify::{identify, identify_and_settle};
+pub use limb_kind::LimbKind;
 pub use map::JointMap;
 pub use names::{is_number, tokens};
 pub use parts::Follower;
 pub use posing::{RestKind, RestPose};
-pub use search::LimbKind;
 pub use survey::Flesh;

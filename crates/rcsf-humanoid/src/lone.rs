@@ -32,6 +32,8 @@ const FEWEST_NAMELESS_FINGERS: usize = 3;
 const SIDE_EVIDENCE: [f64; 2] = [20.0, 3.0];
 /// Under this much evidence the side is named in a warning.
 const SURE_OF_SIDE: f64 = 1.0;
+/// The evidence of a joint map, which outweighs any other.
+const PINNED_SIDE: f64 = 1e3;
 
 /// One hand's joints, as the left one's until its side is known.
 struct Hand {
@@ -182,7 +184,7 @@ fn assemble(
         let pinned = pins.iter().find(|(_, pin)| pin.is_some_and(|pin| pin.0 == hand.wrist()));
         pinned
             .and_then(|(joint, _)| joint.side())
-            .map_or_else(|| hand.leftness(survey), |side| side.sign() * 1e3)
+            .map_or_else(|| hand.leftness(survey), |side| side.sign() * PINNED_SIDE)
     };
     let evidence = leftness(&hands[0]) - hands.get(1).map_or(0.0, leftness);
     let first = if evidence >= 0.0 { Side::Left } else { Side::Right };

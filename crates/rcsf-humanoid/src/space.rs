@@ -4,7 +4,7 @@ use glam::DVec3;
 use rcsf_scene::{Asset, Axis, Code, Hierarchy, Mesh, Placement, Report, Result, Target};
 use rcsf_skeleton::Part;
 
-use crate::geometry::best_by;
+use crate::geometry::{best_by, bounds};
 use crate::{Humanoid, LimbKind};
 
 const UNIT_ASSUMED: Code = Code::assumed("unit");
@@ -123,9 +123,6 @@ fn fitting_unit(
 
 /// The size of the box round its meshes, if it has some and no joints.
 fn bare_mesh_extent(asset: &Asset, hierarchy: &Hierarchy) -> Option<DVec3> {
-    fn bounds(points: impl Iterator<Item = DVec3>) -> Option<[DVec3; 2]> {
-        points.map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-    }
     if asset.joint_flags().contains(&true) {
         return None;
     }

@@ -18,6 +18,7 @@ mod reduce;
 mod retargeter;
 mod rig;
 mod root_joint;
+mod scales;
 mod soles;
 
 pub use clip::recorder::Recorder;
@@ -32,6 +33,7 @@ pub use options::{Corrections, RootMotion, TransferOptions};
 pub use pipeline::Pipeline;
 pub use positions::{JointPositions, solve_positions};
 pub use reduce::{Reduction, reduce_keys};
-pub use retargeter::{Retargeter, check_scales};
+pub use retargeter::Retargeter;
 pub use rig::Rig;
 pub use root_joint::{add_root, root_joint};
+pub use scales::check_scales;

@@ -200,8 +200,7 @@ impl<'a> Part<'a> {
             return Vec::new();
         }
         let of_vertex = |vertex| {
-            let heaviest = self.vertices.influences_of(vertex).max_by(|a, b| a.1.total_cmp(&b.1));
-            heaviest.and_then(|(slot, _)| slots.get(slot).copied()).unwrap_or(rigid)
+            self.vertices.heaviest_slot(vertex).and_then(|slot| slots.get(slot).copied()).unwrap_or(rigid)
         };
         (0..self.vertices.positions.len()).map(of_vertex).collect()
     }

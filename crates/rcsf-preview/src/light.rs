@@ -1,7 +1,8 @@
 //! The lights. They are fixed to the camera, so every view is lit alike.
 
-use crate::look::Finish;
 use glam::{FloatExt, Vec3A};
+
+use crate::look::Finish;
 
 /// Towards each light in the camera's space, of unit length, and its linear colour.
 const KEY: (Vec3A, Vec3A) = (Vec3A::new(-0.48, 0.6, 0.64), Vec3A::new(0.80, 0.77, 0.72));

@@ -33,9 +33,9 @@ struct Stand<'a> {
     /// For each shot, from the world's space to the stage's.
     to_stage: Vec<DAffine3>,
     framing: Framing,
-    /// The side of a grid square, in metres.
-    /// Its height in the world.
+    /// The floor's height in the world.
     floor: f64,
+    /// The side of a grid square, in metres.
     square: f64,
 }
 

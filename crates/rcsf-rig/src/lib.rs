@@ -1,4 +1,5 @@
-//! Builds skeletons and skins.
+//! Builds skeletons and skins: converts a character to a standard, rigs a bare mesh, and checks a Second Life
+//! upload. Knows nothing of file formats.
 //!
 //! This crate is internal: use the `rcsf` crate, whose interface is kept stable.
 

@@ -71,10 +71,22 @@ impl Target {
         }
     }
 
+    /// The node and the property that a `KHR_animation_pointer` target names. The node may not exist.
+    pub fn pointed_at(&self) -> Option<(NodeId, &str)> {
+        let Self::Other { json, .. } = self else { return None };
+        node_property(json.get("extensions")?["KHR_animation_pointer"]["pointer"].as_str()?)
+    }
+
     /// Whether it is an expression or the gaze, which move nothing until they are retargeted onto a face.
     pub fn is_facial(&self) -> bool {
         matches!(self, Self::Expression(_) | Self::Gaze)
     }
+}
+
+/// The node and the rest of a JSON pointer such as `/nodes/3/translation`. The node may not exist.
+pub fn node_property(pointer: &str) -> Option<(NodeId, &str)> {
+    let (index, property) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+    Some((NodeId(index.parse().ok()?), property))
 }
 
 /// What lies between two keys, as glTF defines it.
@@ -118,6 +130,20 @@ impl Track {
     /// Three for a spline, which has tangents, and otherwise one.
     pub fn values_per_key(&self) -> usize {
         if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
+    }
+
+    /// Each key's value, without a spline's tangents.
+    pub fn keys(&self) -> impl Iterator<Item = &[f32]> {
+        let per_key = self.values_per_key();
+        self.values.chunks_exact(self.width().max(1)).skip(per_key / 2).step_by(per_key)
+    }
+
+    /// Moves every key of a translation track. A spline's tangents stay as they are.
+    pub fn shift(&mut self, by: Vec3) {
+        let per_key = self.values_per_key();
+        for key in self.values.chunks_exact_mut(3).skip(per_key / 2).step_by(per_key) {
+            (Vec3::from_slice(key) + by).write_to_slice(key);
+        }
     }
 
     /// Writes the value at `time` into `out`, which is [`Track::width`] long. The ends are held.

@@ -136,6 +136,16 @@ impl Hierarchy {
         flags
     }
 
+    /// For each node, its nearest ancestor for which `counts` holds.
+    pub fn nearest_above(&self, counts: impl Fn(NodeId) -> bool) -> Vec<Option<NodeId>> {
+        let mut above = vec![None; self.order.len()];
+        for &node in &self.order {
+            above[node] = self.parents[node]
+                .and_then(|parent| if counts(parent) { Some(parent) } else { above[parent] });
+        }
+        above
+    }
+
     /// Each node's world matrix, from each node's local transform.
     pub fn world(&self, locals: &[Transform]) -> Vec<DAffine3> {
         self.compose(locals.iter().map(Transform::to_affine).collect())

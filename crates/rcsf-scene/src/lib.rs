@@ -30,9 +30,9 @@ pub use asset::{Asset, Carried, CarriedAccessor, DeclaredMap, Extra, Node, NodeK
 pub use avatar::*;
 pub use bone::Bone;
 pub use budget::{Budget, Cancel, Limit, Progress};
-pub use clip::{Clip, Interpolation, Target, Track};
+pub use clip::{Clip, Interpolation, Target, Track, node_property};
 pub use deform::Surface;
-pub use edit::{Bake, Edit, Moved};
+pub use edit::{Bake, Edit};
 pub use error::{Error, ErrorKind, Result};
 pub use expression::{Expression, ExpressionShape, MaterialChange, Override};
 pub use hierarchy::Hierarchy;

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 
+use crate::edit::Moved;
 use crate::mesh::Rewritten;
-use crate::{Asset, Error, ErrorKind, Hierarchy, Moved, Node, Placement, Target, Vertices};
+use crate::{Asset, Error, ErrorKind, Hierarchy, Node, Placement, Target, Vertices};
 
 /// A coordinate axis with a sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -82,6 +82,12 @@ impl Vertices {
         (0..self.positions.len()).map(|vertex| self.influences_of(vertex).count()).max().unwrap_or(0)
     }
 
+    /// The slot with most weight on a vertex, and the last of equals.
+    #[inline]
+    pub fn heaviest_slot(&self, vertex: usize) -> Option<usize> {
+        self.influences_of(vertex).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(slot, _)| slot)
+    }
+
     /// Lets `change` rewrite each vertex's slots and weights. A slot that it lists twice gets their sum. They are
     /// stored heaviest first, summing to one, in as few sets as they need.
     pub fn reweigh(&mut self, mut change: impl FnMut(usize, &mut Vec<(u16, f32)>)) {

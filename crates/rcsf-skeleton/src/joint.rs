@@ -68,6 +68,14 @@ impl Finger {
         }
     }
 
+    /// Itself, and then the digits that may stand in for it, the nearest first. None does for a thumb.
+    pub fn stand_ins(self) -> Vec<Self> {
+        let is_alike = |&other: &Self| (other == Self::Thumb) == (self == Self::Thumb);
+        let mut fingers: Vec<Self> = Self::ALL.into_iter().filter(is_alike).collect();
+        fingers.sort_by_key(|&other| (other as usize).abs_diff(self as usize));
+        fingers
+    }
+
     /// The three joints that bend it, which are the ones that most rigs have.
     pub const fn knuckles(self) -> [Segment; 3] {
         use Segment::*;

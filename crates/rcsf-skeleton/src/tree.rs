@@ -15,6 +15,16 @@ impl Part {
         }
     }
 
+    /// Whether it only marks the end of the toes or of a digit.
+    pub fn is_tip(self) -> bool {
+        matches!(self, Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip))
+    }
+
+    /// Whether it hangs from the head.
+    pub fn is_of_face(self) -> bool {
+        std::iter::successors(self.parent(), |part| part.parent()).any(|part| part == Part::Head)
+    }
+
     /// The part that this one hangs from in a complete skeleton.
     pub fn parent(self) -> Option<Part> {
         use Part::*;

@@ -5,6 +5,7 @@ use rcsf_scene::NodeId;
 use rcsf_skeleton::{Finger, Joint, Part, Segment};
 
 use super::Assigner;
+use crate::geometry::median;
 use crate::names::Word;
 
 /// Last joints below a hand or foot that are looked at, and the joints in one digit.
@@ -15,6 +16,8 @@ pub const LONGEST_CHAIN: usize = 10;
 pub const METACARPAL_START: [f64; 2] = [1.1, 0.3];
 /// A chain that reaches this many times as far as the middling one is a held prop.
 const LONGEST_DIGIT: f64 = 2.2;
+/// Joints within this share of the hand's or foot's reach of each other are in one place.
+const COINCIDENT: f64 = 1e-3;
 
 /// One branch of a hand or foot.
 #[derive(Clone, Debug)]
@@ -63,7 +66,7 @@ impl<B> Assigner<'_, B> {
         let working: Vec<NodeId> = paths.iter().filter(|path| works(path)).flatten().copied().collect();
         let is_copy = |node: NodeId| {
             !working.contains(&node)
-                && working.iter().any(|&other| survey.distance(node, other) < 1e-3 * survey.reach(root))
+                && working.iter().any(|&other| survey.distance(node, other) < COINCIDENT * survey.reach(root))
         };
         paths.retain(|path| works(path) || path.iter().filter(|&&node| is_copy(node)).count() < 2);
 
@@ -75,14 +78,14 @@ impl<B> Assigner<'_, B> {
             let joints = &chain.nodes[..chain.joints];
             let apart = joints
                 .windows(2)
-                .filter(|pair| survey.distance(pair[0], pair[1]) > 1e-3 * survey.reach(root));
+                .filter(|pair| survey.distance(pair[0], pair[1]) > COINCIDENT * survey.reach(root));
             let bones = apart
                 .filter(|pair| !survey.has_flesh || !survey.is_dead_end(pair[1]) || joints.len() > 2)
                 .count();
             bones + usize::from(!joints.is_empty())
         };
         let reach = |path: &Vec<NodeId>| survey.position(path[path.len() - 1]).distance(wrist);
-        let middling = crate::geometry::quantile(paths.iter().map(reach).collect(), 0.5).unwrap_or_default();
+        let middling = median(paths.iter().map(reach)).unwrap_or_default();
         let counts: Vec<usize> = chains(&paths).iter().map(bones).collect();
         let least = counts.iter().copied().max().unwrap_or(0).clamp(1, 2);
         let kept = paths.iter().zip(counts).filter(|(path, count)| {

@@ -6,10 +6,11 @@ use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Prefix, Prefixes, Seg
 
 use super::chains::{Chain, LONGEST_CHAIN, METACARPAL_START, MOST_CHAINS};
 use super::{Assigner, LIKELY, PLAIN};
+use crate::LimbKind;
 use crate::geometry::{best_by, degrees_between, mean};
 use crate::names::Word;
+use crate::search::SAME_PLACE;
 use crate::search::score::sign;
-use crate::search::{LimbKind, SAME_PLACE};
 
 /// The least score of [`Assigner::thumbness`] for a thumb, in a hand of one digit, of two, and so on.
 /// Little fingers reach about 1. A hand of two digits nearly always has a thumb, and one of five always.

@@ -7,8 +7,8 @@ use rcsf_scene::NodeId;
 use rcsf_skeleton::{Part, Side};
 
 use super::{Assigner, LIKELY};
+use crate::LimbKind;
 use crate::geometry::{align, best_by};
-use crate::search::LimbKind;
 use crate::search::score::{Ratio, sign};
 
 /// Nodes under the head that are looked at. Film faces have a few hundred.

@@ -4,8 +4,9 @@ use rcsf_scene::{NodeId, Placement};
 use rcsf_skeleton::Side;
 
 use super::Assignment;
+use crate::LimbKind;
 use crate::names::Word;
-use crate::search::{Body, LimbKind, SAME_PLACE};
+use crate::search::{Body, SAME_PLACE};
 use crate::survey::Survey;
 
 /// A joint that is to go where a hand or foot goes.
@@ -27,7 +28,7 @@ pub fn followers(survey: &Survey<'_>, body: &Body, found: &Assignment) -> Vec<Fo
     let outside =
         |&node: &NodeId| survey.flagged[node] && !tree.contains(hips, node) && !tree.contains(node, hips);
     let follower = |node: NodeId| {
-        let mut ends = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)));
+        let mut ends = LimbKind::with_sides();
         ends.find_map(|(kind, side)| {
             let (part, name) = (kind.parts(side)[2], survey.name(node));
             let offset = rest[found.node(part)?].relative(&rest[node]);

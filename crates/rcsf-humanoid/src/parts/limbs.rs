@@ -4,10 +4,11 @@ use rcsf_scene::NodeId;
 use rcsf_skeleton::{Joint, Part, Side};
 
 use super::{Assigner, LIKELY, PLAIN};
+use crate::LimbKind;
 use crate::geometry::{best_by, distance_to_segment, fraction_along};
 use crate::names::Word;
+use crate::search::SAME_PLACE;
 use crate::search::score::{confidence, sign};
-use crate::search::{LimbKind, SAME_PLACE};
 
 /// How far a twist joint may lie off its bone, as a share of the bone's length.
 const OFF_THE_BONE: f64 = 0.12;

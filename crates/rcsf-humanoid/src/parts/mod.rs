@@ -14,9 +14,9 @@ use rcsf_scene::{Error, ErrorKind, NodeId, Result};
 use rcsf_skeleton::{Joint, Part, Side};
 
 use crate::map::Pins;
-use crate::search::{Body, LimbKind, score};
+use crate::search::{Body, score};
 use crate::survey::Survey;
-use crate::{Evidence, Match};
+use crate::{Evidence, LimbKind, Match};
 pub use followers::{Follower, followers};
 
 /// The confidence in a joint that follows from its place alone, such as a spine joint or a clavicle.
@@ -147,9 +147,7 @@ impl<'a, B> Assigner<'a, B> {
             _ => Ok(()),
         };
         below(Part::Hips, Part::Head)?;
-        for [upper, lower, end] in
-            LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.parts(side)))
-        {
+        for [upper, lower, end] in LimbKind::with_sides().map(|(kind, side)| kind.parts(side)) {
             node(lower)?;
             below(Part::Hips, upper)?;
             below(upper, lower)?;

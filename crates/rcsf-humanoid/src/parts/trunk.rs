@@ -5,8 +5,9 @@ use rcsf_skeleton::bento::Stock;
 use rcsf_skeleton::{Joint, Part};
 
 use super::{Assigner, PLAIN};
+use crate::LimbKind;
 use crate::geometry::{best_by, fraction_along, mean};
-use crate::search::{LimbKind, score};
+use crate::search::score;
 
 /// RCSF's Chest is the twelfth thoracic vertebra, this far from the hip joints to the neck.
 const CHEST_HEIGHT: f64 = 0.525;

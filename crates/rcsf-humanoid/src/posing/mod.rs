@@ -14,9 +14,10 @@ use rcsf_scene::{Axis, Code, Error, Hierarchy, NodeId, Placement, Report, Result
 use rcsf_skeleton::hand::TO_TRACKER;
 use rcsf_skeleton::{Part, Side};
 
+use crate::LimbKind;
 use crate::geometry::degrees_between;
 use crate::parts::Assignment;
-use crate::search::{Body, LimbKind};
+use crate::search::Body;
 use crate::survey::Survey;
 use figure::Figure;
 use stance::Stance;
@@ -28,6 +29,8 @@ const NOT_UPRIGHT: Code = Code::warning("not-upright");
 
 /// Arms within this many degrees of level make a T-pose, and past the second figure they hang down.
 const ARM_DROOP: [f64; 2] = [15.0, 70.0];
+/// Degrees that a body may lean from the up axis. Past this, another axis is nearer.
+const MOST_TILT: f64 = 45.0;
 
 /// The kind of pose that a rig's nodes rest in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -150,7 +153,7 @@ pub fn pose(
 
     let facing = subject.facing(&authored.map_or(rest, |(_, stance)| stance), up);
     let stands =
-        rest.is_standing() && degrees_between(rest.to_body.conjugate() * DVec3::Y, up.vector()) < 45.0;
+        rest.is_standing() && degrees_between(rest.to_body.conjugate() * DVec3::Y, up.vector()) < MOST_TILT;
     let rest_in_body = |placement: &Placement| Placement::from_rotation(facing.conjugate()) * *placement;
     let rest_in_body: Vec<Placement> = survey.rest.iter().map(rest_in_body).collect();
     // A body that is modelled off the origin keeps its place. A capture's rest says nothing of its place.
@@ -246,8 +249,8 @@ impl Subject<'_> {
     fn facing(&self, stance: &Stance, up: Axis) -> DQuat {
         let to_world = stance.to_body.conjugate();
         match degrees_between(to_world * DVec3::Y, up.vector()) {
-            tilt if tilt < 45.0 && stance.is_standing() => to_world,
-            tilt if tilt < 45.0 && stance.is_a_body() => {
+            tilt if tilt < MOST_TILT && stance.is_standing() => to_world,
+            tilt if tilt < MOST_TILT && stance.is_a_body() => {
                 let left = Axis::nearest((to_world * DVec3::X).reject_from_normalized(up.vector()));
                 crate::geometry::align([DVec3::Y, DVec3::X], [up.vector(), left.vector()])
             }

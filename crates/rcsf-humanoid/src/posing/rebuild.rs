@@ -8,8 +8,8 @@ use rcsf_scene::{Axis, Hierarchy, NodeId, Placement, rotation_angle};
 use rcsf_skeleton::{Part, Side};
 
 use super::{Figure, Subject};
+use crate::LimbKind;
 use crate::geometry::{align, arc, degrees_between};
-use crate::search::LimbKind;
 
 /// A bone within this many degrees of one of its joint's axes lies along it on purpose.
 const ALONG_AN_AXIS: f64 = 3.0;

@@ -5,8 +5,8 @@ use rcsf_scene::{Axis, Placement};
 use rcsf_skeleton::Side;
 
 use super::{RestKind, Subject};
-use crate::geometry::{align, best_by, degrees_between, mean, quantile};
-use crate::search::LimbKind;
+use crate::LimbKind;
+use crate::geometry::{align, best_by, degrees_between, mean, median};
 use crate::search::score::sign;
 
 /// Mean distance of the limbs' joints from their twins' mirror images, over the leg's length. Modelled
@@ -158,8 +158,7 @@ impl<'a> Subject<'a> {
                     .map(|p| p.dot(axis.vector()))
                     .fold(f64::MAX, f64::min)
             };
-            let floor =
-                quantile(poses.iter().map(lowest).collect(), 0.5).unwrap_or_default() / self.leg_length();
+            let floor = median(poses.iter().map(lowest)).unwrap_or_default() / self.leg_length();
             usual.dot(axis.vector())
                 + sign(modelled == Some(axis), MODELLED_ALONG_IT)
                 + sign(survey.asset.space.up.is_some() && axis == Axis::Y, DECLARED)

@@ -8,8 +8,9 @@ use rcsf_skeleton::hand::palm_directions;
 use rcsf_skeleton::{Digit, Extremity, Finger, Joint, Part, Segment, Side};
 
 use super::{Figure, LimbNodes, Subject};
-use crate::geometry::{align, arc, degrees_between, quantile};
-use crate::search::{LimbKind, extremity};
+use crate::LimbKind;
+use crate::geometry::{align, arc, degrees_between, median, quantile};
+use crate::search::extremity;
 
 const LEGS_KEPT_BENT: Code = Code::assumed("legs-kept-bent");
 
@@ -291,7 +292,7 @@ impl Poser<'_, '_> {
             .map(|frame| frame.1.conjugate() * up.vector())
             .collect();
         // The median, since a few of those frames are heel strikes.
-        let median = |axis: usize| quantile(ups.iter().map(|up| up[axis]).collect(), 0.5).unwrap_or_default();
-        Some(self.figure.world[node].rotation * DVec3::new(median(0), median(1), median(2)))
+        let usual = [0, 1, 2].map(|axis| median(ups.iter().map(|up| up[axis])).unwrap_or_default());
+        Some(self.figure.world[node].rotation * DVec3::from(usual))
     }
 }

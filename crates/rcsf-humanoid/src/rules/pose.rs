@@ -93,7 +93,7 @@ pub(super) fn check(cast: &Cast<'_>, frame: Frame, found: &mut Violations<'_>) {
         let mut arm_is_posed = true;
         for kind in LimbKind::BOTH {
             let rule =
-                if kind == LimbKind::Leg && is_animal_s(cast, side) { &ANIMAL_LEGS } else { &REST_POSE };
+                if kind == LimbKind::Leg && has_animal_leg(cast, side) { &ANIMAL_LEGS } else { &REST_POSE };
             for (node, degrees) in
                 kind.parts(side).into_iter().filter_map(off).filter(|off| off.1 > POSE_WITHIN)
             {
@@ -130,7 +130,7 @@ pub(super) fn check(cast: &Cast<'_>, frame: Frame, found: &mut Violations<'_>) {
 }
 
 /// Whether a leg stays bent even in the T-pose, as an animal's hind leg does.
-fn is_animal_s(cast: &Cast<'_>, side: Side) -> bool {
+fn has_animal_leg(cast: &Cast<'_>, side: Side) -> bool {
     cast.subject.body.is_some_and(|body| {
         let [hip, knee, ankle] = body.limb_points(LimbKind::Leg, side, body.t_pose());
         degrees_between(knee - hip, ankle - knee) > POSE_WITHIN

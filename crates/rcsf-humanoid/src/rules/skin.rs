@@ -28,14 +28,9 @@ pub(super) fn check(cast: &Cast<'_>, found: &mut Violations<'_>) {
 fn check_scales(cast: &Cast<'_>, found: &mut Violations<'_>) {
     let (subject, hierarchy) = (cast.subject, &cast.subject.hierarchy);
     // A scale that bears only on hair or props is the character's own affair.
-    let (mut bears, mut bears_any) = (cast.is_cast.clone(), cast.is_cast.clone());
-    cast.members.joints(subject).for_each(|joint| bears_any[joint] = true);
-    for &node in hierarchy.order().iter().rev() {
-        if let Some(parent) = hierarchy.parent(node) {
-            bears[parent] |= bears[node];
-            bears_any[parent] |= bears_any[node];
-        }
-    }
+    let cast_nodes = || subject.asset.node_ids().filter(|&node| cast.is_cast[node]);
+    let bears = hierarchy.with_ancestors(cast_nodes());
+    let bears_any = hierarchy.with_ancestors(cast_nodes().chain(cast.members.joints(subject)));
     for &node in hierarchy.order().iter().filter(|&&node| bears_any[node]) {
         let rest = &subject.asset.nodes[node].rest;
         if rest.scale.abs_diff_eq(DVec3::ONE, SCALE_WITHIN) {
@@ -54,10 +49,8 @@ fn check_scales(cast: &Cast<'_>, found: &mut Violations<'_>) {
 fn check_influences(cast: &Cast<'_>, most: usize, found: &mut Violations<'_>) {
     let asset = cast.subject.asset;
     let (mut seen, mut known) = (HashSet::new(), HashMap::new());
-    let mut busiest = |list: &Vertices| {
-        let counts = (0..list.positions.len()).map(|vertex| list.influences_of(vertex).count());
-        *known.entry(std::ptr::from_ref(list)).or_insert_with(|| counts.max().unwrap_or(0))
-    };
+    let mut busiest =
+        |list: &Vertices| *known.entry(std::ptr::from_ref(list)).or_insert_with(|| list.most_influences());
     for node in asset.node_ids().filter(|&node| asset.nodes[node].skin.is_some()) {
         let Some(mesh) = asset.nodes[node].mesh.filter(|&mesh| seen.insert(mesh)) else { continue };
         let count = asset.meshes[mesh].distinct_vertices().map(&mut busiest).max().unwrap_or(0);

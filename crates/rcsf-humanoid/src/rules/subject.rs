@@ -52,16 +52,6 @@ impl<'a> Subject<'a> {
         self.body?.role(node)
     }
 
-    /// For each node, its nearest ancestor for which `counts` holds.
-    pub(super) fn nearest_above(&self, counts: impl Fn(NodeId) -> bool) -> Vec<Option<NodeId>> {
-        let mut above = vec![None; self.asset.nodes.len()];
-        for &node in self.hierarchy.order() {
-            let parent = self.hierarchy.parent(node);
-            above[node] = parent.and_then(|parent| if counts(parent) { Some(parent) } else { above[parent] });
-        }
-        above
-    }
-
     /// The nodes of the skeleton whose hips have this name. Those of a second such skeleton, as clothes have,
     /// are left out, and so is a mesh that only shares a joint's name.
     pub(super) fn members(&self, hips_name: &str) -> Members {
@@ -79,13 +69,13 @@ impl<'a> Subject<'a> {
         let hips = self.body.map(Humanoid::hips).or_else(|| namesakes().next());
         let scope = Members { nodes: Vec::new(), top: hips.map(top_of) };
 
-        let mut is_another_s = vec![false; nodes.len()];
+        let mut tops_another = vec![false; nodes.len()];
         for other in namesakes().filter(|_| !hips_name.is_empty()).map(top_of) {
-            is_another_s[other] =
+            tops_another[other] =
                 !scope.holds(self, other) && !hips.is_some_and(|hips| hierarchy.contains(other, hips));
         }
-        let other_above = self.nearest_above(|node| is_another_s[node]);
-        members.retain(|&node| !is_another_s[node] && other_above[node].is_none());
+        let other_above = hierarchy.nearest_above(|node| tops_another[node]);
+        members.retain(|&node| !tops_another[node] && other_above[node].is_none());
         members.sort_by_key(|&node| {
             (!scope.holds(self, node), self.identified(node).is_none(), !self.flagged[node])
         });

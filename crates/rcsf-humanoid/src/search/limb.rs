@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 use rcsf_scene::{NodeId, Placement};
-use rcsf_skeleton::{Part, Side};
+use rcsf_skeleton::Side;
 
 use super::score::{Ceiling, NAME, Ratio, sign};
+use crate::LimbKind;
 use crate::geometry::{degrees_between, mean};
 use crate::names::Word;
 use crate::survey::Survey;
@@ -43,35 +44,6 @@ const NOT_MARKED_AS_JOINT: f64 = -0.5;
 const DIGITS_AT_END: f64 = 2.0;
 const TURN_AT_END: f64 = 1.5;
 const HAS_CLAVICLE: f64 = 1.0;
-
-/// Arm or leg.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum LimbKind {
-    Arm,
-    Leg,
-}
-
-impl LimbKind {
-    /// Arms, then legs.
-    pub const BOTH: [Self; 2] = [Self::Arm, Self::Leg];
-
-    /// The axis that its elbow or knee bends about in the T-pose.
-    pub fn hinge(self, side: Side) -> DVec3 {
-        match self {
-            Self::Arm => DVec3::NEG_Y * side.sign(),
-            Self::Leg => DVec3::X,
-        }
-    }
-
-    /// The limb's three joints, from the trunk outwards.
-    pub fn parts(self, side: Side) -> [Part; 3] {
-        match self {
-            Self::Arm => [Part::UpperArm(side), Part::LowerArm(side), Part::Hand(side)],
-            Self::Leg => [Part::UpperLeg(side), Part::LowerLeg(side), Part::Foot(side)],
-        }
-    }
-}
 
 /// One reading of a branch as a limb.
 #[derive(Clone, Copy, Debug)]

@@ -13,10 +13,11 @@ use glam::DVec3;
 use rcsf_scene::{Budget, NodeId, Placement, Result};
 use rcsf_skeleton::{Part, Side};
 
+use crate::LimbKind;
 use crate::geometry::mean;
 use crate::survey::Survey;
 use head::Head;
-pub use limb::{Limb, LimbKind, SAME_PLACE, extremity};
+pub use limb::{Limb, SAME_PLACE, extremity};
 use pair::Pair;
 use score::{Ratio, sign};
 
@@ -79,7 +80,7 @@ impl Body {
 
     /// Its head and limb joints.
     pub fn joints(&self) -> impl Iterator<Item = (Part, NodeId)> + '_ {
-        let limbs = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)));
+        let limbs = LimbKind::with_sides();
         let limbs =
             limbs.flat_map(|(kind, side)| kind.parts(side).into_iter().zip(self.limb(kind, side).joints()));
         limbs.filter_map(|(part, node)| Some((part, node?))).chain([(Part::Head, self.head.node)])

@@ -2,8 +2,9 @@
 
 use rcsf_scene::{Budget, NodeId, Placement, Result};
 
-use super::limb::{self, Limb, LimbKind, SAME_PLACE};
+use super::limb::{self, Limb, SAME_PLACE};
 use super::score::{Ceiling, Ratio, sign};
+use crate::LimbKind;
 use crate::geometry::mean;
 use crate::survey::Survey;
 

@@ -5,7 +5,8 @@ use rcsf_scene::Placement;
 use rcsf_skeleton::Side;
 
 use super::Body;
-use super::limb::{LimbKind, extremity};
+use super::limb::extremity;
+use crate::LimbKind;
 use crate::geometry::mean;
 use crate::survey::Survey;
 

@@ -69,11 +69,7 @@ impl<'a> Survey<'a> {
             let leads_to_one_joint = matches!(asset.nodes[node].children[..], [only] if flagged[only]);
             is_bone[node] &= !leads_to_one_joint || names.meanings[node].is_anatomical();
         }
-        let mut bone_above: Vec<Option<NodeId>> = vec![None; asset.nodes.len()];
-        for &node in hierarchy.order() {
-            bone_above[node] =
-                hierarchy.parent(node).and_then(|p| if is_bone[p] { Some(p) } else { bone_above[p] });
-        }
+        let bone_above = hierarchy.nearest_above(|node| is_bone[node]);
         let tree = Hierarchy::from_parents(
             asset.node_ids().map(|n| bone_above[n].filter(|_| is_bone[n])).collect(),
         )?;
@@ -223,9 +219,7 @@ fn sample_frames(asset: &Asset, hierarchy: &Hierarchy, count: usize) -> Vec<Vec<
 
 fn moving_nodes(asset: &Asset) -> Vec<bool> {
     let turns = |track: &Track| {
-        let keys =
-            track.values.chunks_exact(4).skip(track.values_per_key() / 2).step_by(track.values_per_key());
-        let mut keys = keys.map(|key| Quat::from_slice(key).as_dquat());
+        let mut keys = track.keys().map(|key| Quat::from_slice(key).as_dquat());
         let first = keys.next().unwrap_or(DQuat::IDENTITY);
         keys.any(|key| key != first && rotation_angle(first, key) > LEAST_MOTION)
     };

@@ -6,7 +6,6 @@
 use glam::{DQuat, DVec3, Quat, Vec3};
 use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::{NodeId, Placement, Target, Track, Transform, rotation_angle};
-use rcsf_skeleton::Side;
 
 use crate::Retargeter;
 use crate::pipeline::Frame;
@@ -36,8 +35,8 @@ pub fn lap(retargeter: &mut Retargeter, body: &Humanoid, ends: [&[Transform]; 2]
     let travel = last[hips].position - turn * first[hips].position;
     let gap = |node: NodeId| rotation_angle(turn * first[node].rotation, last[node].rotation) / SAME_ROTATION;
     let rise = travel.y.abs() / (SAME_HEIGHT * body.pelvis(body.t_pose()).y);
-    let limbs = LimbKind::BOTH.map(|kind| Side::BOTH.map(|side| body.limb(kind, side)));
-    let main_gap = limbs.into_iter().flatten().flatten().chain([hips]).map(gap).fold(rise, f64::max);
+    let limbs = LimbKind::with_sides().flat_map(|(kind, side)| body.limb(kind, side));
+    let main_gap = limbs.chain([hips]).map(gap).fold(rise, f64::max);
     (main_gap < NEARLY).then(|| Lap {
         travel: Placement { position: travel.with_y(0.0), ..Placement::from_rotation(turn) },
         is_closed: rise < 1.0 && retargeter.turned().all(|node| gap(node) < 1.0),

@@ -51,7 +51,7 @@ pub struct Scout<'a> {
 
 impl<'a> Scout<'a> {
     pub fn new(body: &'a Humanoid, player: Player<'a>) -> Self {
-        let ends = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)));
+        let ends = LimbKind::with_sides();
         let nodes = ends.flat_map(|(kind, side)| [body.limb(kind, side)[1], body.limb_end(kind, side).0]);
         Self {
             body,
@@ -143,7 +143,6 @@ impl<'a> Scout<'a> {
 /// The direction of each limb bone, as the trunk sees it.
 fn bones(body: &Humanoid, pose: &[Placement]) -> Vec<DVec3> {
     let turn = body.t_pose()[body.hips()].rotation * pose[body.hips()].rotation.conjugate();
-    let limbs =
-        LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| body.limb_points(kind, side, pose)));
+    let limbs = LimbKind::with_sides().map(|(kind, side)| body.limb_points(kind, side, pose));
     limbs.flat_map(|[upper, lower, end]| [turn * (lower - upper), turn * (end - lower)]).collect()
 }

@@ -1,6 +1,6 @@
 //! Makes a capture fit to play on its own skeleton, as a retarget does on another.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rcsf_scene::{Budget, Clip, Code, Report, Result, Target, Track};
 
 use super::player::Player;
@@ -43,13 +43,7 @@ pub fn settled(rig: Rig<'_>, clip: &Clip, budget: &Budget, report: &mut Report) 
             let rest = asset.nodes[top].rest.translation.as_vec3().to_array();
             clip.tracks.push(Track::linear(target.clone(), [clip.span().0].into(), rest.to_vec()));
         }
-        for track in clip.tracks.iter_mut().filter(|track| track.target == target) {
-            // A spline's tangents lie either side of each value, and stay as they are.
-            let per_key = track.values_per_key();
-            for value in track.values.chunks_exact_mut(3).skip(per_key / 2).step_by(per_key) {
-                (Vec3::from_slice(value) + shift).write_to_slice(value);
-            }
-        }
+        clip.tracks.iter_mut().filter(|track| track.target == target).for_each(|track| track.shift(shift));
     }
     Ok(clip)
 }

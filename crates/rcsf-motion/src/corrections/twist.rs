@@ -82,7 +82,7 @@ pub struct Twist {
 impl Twist {
     /// For the limbs that the armature poses.
     pub fn new(body: &Humanoid, armature: &Armature) -> Self {
-        let limbs = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)));
+        let limbs = LimbKind::with_sides();
         let bones = limbs.flat_map(|(kind, side)| [0, 1].map(|bone| Bone::new(body, kind, side, bone)));
         Self { bones: bones.flatten().filter(|bone| armature.poses(bone.joint.0)).collect() }
     }

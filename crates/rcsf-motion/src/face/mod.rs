@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rcsf_scene::{Asset, Budget, Clip, Code, Limit, MeshId, NodeId, Report, Result, Target, Track};
 
-use crate::clip::timeline;
+use crate::clip::{FRAMES_PER_CHECKPOINT, timeline};
 use controls::{Controls, Mix, Request};
 pub use gaze::{Gazing, transfer_gaze};
 use meaning::{Meaning, Spelling};
@@ -19,7 +19,6 @@ pub use shapes::FaceShapes;
 const SHAPES_UNMATCHED: Code = Code::lost("morphs-unmatched");
 
 const STAGE: &str = "transferring morph animation";
-const FRAMES_PER_CHECKPOINT: usize = 1024;
 /// A weight that stays this near its resting one is not animated.
 const AT_REST: f32 = 1e-4;
 
@@ -132,11 +131,7 @@ fn with_shapes(asset: &Asset) -> impl Iterator<Item = (NodeId, MeshId)> + '_ {
 }
 
 fn animated_shapes<'a>(track: &'a Track, rest: &'a [f32]) -> impl Iterator<Item = usize> + 'a {
-    let per_key = track.values_per_key();
-    (0..rest.len()).filter(move |&morph| {
-        let mut keys = track.values.chunks_exact(rest.len()).skip(per_key / 2).step_by(per_key);
-        keys.any(|key| (key[morph] - rest[morph]).abs() > AT_REST)
-    })
+    (0..rest.len()).filter(move |&morph| track.keys().any(|key| (key[morph] - rest[morph]).abs() > AT_REST))
 }
 
 fn route(

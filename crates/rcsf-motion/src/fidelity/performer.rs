@@ -33,9 +33,8 @@ pub struct Performer<'a> {
 impl<'a> Performer<'a> {
     pub fn new(rig: Rig<'a>, clip: &'a Clip, start: f32) -> Self {
         let joints = rig.body.joints().filter(|&(joint, _)| turns_visibly(joint));
-        let ends = LimbKind::BOTH.map(|kind| Side::BOTH.map(|side| rig.body.limb_end(kind, side).0));
-        let nodes: Vec<NodeId> =
-            joints.map(|(_, found)| found.node).chain(ends.into_iter().flatten()).collect();
+        let ends = LimbKind::with_sides().map(|(kind, side)| rig.body.limb_end(kind, side).0);
+        let nodes: Vec<NodeId> = joints.map(|(_, found)| found.node).chain(ends).collect();
         let base = rig.body.stage().relative(&Placement::IDENTITY);
         Self {
             rig,

@@ -9,7 +9,7 @@ use rcsf_humanoid::{Humanoid, LimbKind};
 use rcsf_scene::NodeId;
 use rcsf_skeleton::{Extremity, Finger, Joint, Part, Segment, Side};
 
-use super::paths::{Paths, median};
+use super::paths::{Paths, median_or_zero};
 use super::roll::{Aim, Hint, SURE};
 
 // Lengths are in legs.
@@ -244,7 +244,7 @@ impl<'a> Anatomy<'a> {
             let usual = self.usual(&seen, |frame| parent[frame]);
             return Aim::new(usual.with_x(0.0).normalize_or(DVec3::Z), seen);
         };
-        let rise = median(upright().filter(|&frame| height(frame) <= low).map(|frame| seen[frame].y));
+        let rise = median_or_zero(upright().filter(|&frame| height(frame) <= low).map(|frame| seen[frame].y));
         let level = |frame: usize| {
             let planted = (1.0 - (height(frame) - low) / (LIFTED * self.leg)).clamp(0.0, 1.0);
             let left = DVec3::Y.cross(seen[frame]);

@@ -1,7 +1,7 @@
 //! Each joint's path through the frames, with its gaps filled, and the bones that the paths show.
 
 use glam::{DQuat, DVec3, Vec3};
-use rcsf_humanoid::geometry::{arc, quantile};
+use rcsf_humanoid::geometry::{self, arc};
 use rcsf_scene::{Asset, Budget, Code, Error, Hierarchy, NodeId, Report, Result};
 
 use super::JointPositions;
@@ -32,8 +32,8 @@ pub struct Paths {
     pub loops: bool,
 }
 
-pub fn median(numbers: impl Iterator<Item = f64>) -> f64 {
-    quantile(numbers.collect(), 0.5).unwrap_or_default()
+pub fn median_or_zero(numbers: impl Iterator<Item = f64>) -> f64 {
+    geometry::median(numbers).unwrap_or_default()
 }
 
 impl Paths {
@@ -89,15 +89,17 @@ impl Paths {
             first.distance(last) < LOOP_WITHIN * longest
         });
         // Smoothing would pull a loop's ends apart.
-        paths.noise = if paths.loops { 0.0 } else { median(bones().map(|(a, b)| paths.jitter(a, b))) };
+        paths.noise =
+            if paths.loops { 0.0 } else { median_or_zero(bones().map(|(a, b)| paths.jitter(a, b))) };
         Ok(paths)
     }
 
     /// Bones keep their length, so its changes from frame to frame are noise. Four points go into each change,
     /// which makes their median size 1.35 standard deviations of one.
     fn jitter(&self, a: NodeId, b: NodeId) -> f64 {
-        median(self.distances(a, b).zip(self.distances(a, b).skip(1)).map(|(now, next)| (next - now).abs()))
-            / 1.35
+        median_or_zero(
+            self.distances(a, b).zip(self.distances(a, b).skip(1)).map(|(now, next)| (next - now).abs()),
+        ) / 1.35
     }
 
     pub fn frames(&self) -> usize {
@@ -127,7 +129,7 @@ impl Paths {
         };
         let lines: Vec<_> =
             (0..self.frames()).map(|frame| (middle(to, frame) - middle(from, frame), 1.0)).collect();
-        let length = median(lines.iter().map(|line| line.0.length()));
+        let length = median_or_zero(lines.iter().map(|line| line.0.length()));
         let wobble = if length == 0.0 { 0.0 } else { (2.0 * self.noise / length).min(1.0) };
         let stiffness = (wobble * self.fps / USUAL_SPEED).powi(2);
         smoothed(&lines, stiffness).into_iter().map(DVec3::normalize_or_zero).collect()
@@ -139,14 +141,15 @@ impl Paths {
 
     /// The median distance between two joints.
     pub fn length(&self, a: NodeId, b: NodeId) -> f64 {
-        median(self.distances(a, b))
+        median_or_zero(self.distances(a, b))
     }
 
     /// The same, unless the two are one place, on a body with legs of length `leg`.
     pub fn bone(&self, a: NodeId, b: NodeId, leg: f64) -> Option<f64> {
         let length = self.length(a, b);
-        let steady =
-            || median(self.distances(a, b).map(|distance| (distance - length).abs())) < UNSTEADY * length;
+        let steady = || {
+            median_or_zero(self.distances(a, b).map(|distance| (distance - length).abs())) < UNSTEADY * length
+        };
         (length > SAME_PLACE[1] * leg || (length > SAME_PLACE[0] * leg && steady())).then_some(length)
     }
 
@@ -156,7 +159,8 @@ impl Paths {
             turn.conjugate() * (self.at(node, frame) - self.at(parent, frame))
         };
         let offsets: Vec<DVec3> = rotations.iter().enumerate().map(local).collect();
-        let usual = DVec3::from([0, 1, 2].map(|axis| median(offsets.iter().map(|offset| offset[axis]))));
+        let usual =
+            DVec3::from([0, 1, 2].map(|axis| median_or_zero(offsets.iter().map(|offset| offset[axis]))));
         self.bone(parent, node, leg).map_or(DVec3::ZERO, |length| usual.normalize_or_zero() * length)
     }
 }

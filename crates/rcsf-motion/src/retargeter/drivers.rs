@@ -90,12 +90,8 @@ fn digit_driver(
     segment: Segment,
 ) -> Option<NodeId> {
     let of = |digit: Digit, segment: Segment| source.node(Part::Digit(side, digit, segment));
-    // A digit that the source lacks moves with its nearest neighbour. No finger stands in for a thumb.
-    let mut fingers: Vec<Finger> = Finger::ALL
-        .into_iter()
-        .filter(|&f| (f == Finger::Thumb) == (digit.finger == Finger::Thumb))
-        .collect();
-    fingers.sort_by_key(|&finger| (finger as usize).abs_diff(digit.finger as usize));
+    // A digit that the source lacks moves with its nearest neighbour.
+    let fingers = digit.finger.stand_ins();
     let standard = fingers.into_iter().map(|finger| Digit { finger, prefixes: Default::default(), ..digit });
     let stand_in = std::iter::once(digit)
         .chain(standard)

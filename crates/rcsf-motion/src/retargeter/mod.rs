@@ -12,22 +12,16 @@ mod twins;
 
 use glam::{DQuat, DVec3, DVec4};
 use rcsf_humanoid::LimbKind;
-use rcsf_humanoid::geometry::best_by;
-use rcsf_scene::{Code, Error, ErrorKind, NodeId, Placement, Report, Result, Target, Transform};
+use rcsf_scene::{Error, ErrorKind, NodeId, Placement, Report, Result, Target, Transform};
 use rcsf_skeleton::{Part, Side};
 
 use crate::kinematics::Kinematics;
-use crate::{Rig, TransferOptions};
+use crate::{Rig, TransferOptions, check_scales};
 pub use armature::Armature;
 use armature::Bone;
 use hands::HandTransfer;
 use links::Link;
 pub use source::SourceView;
-
-const UNEVEN_SCALE: Code = Code::warning("uneven-scale");
-
-/// A scale this uneven above a joint visibly shears its motion, and at the second figure ruins it.
-const UNEVENNESS: [f64; 2] = [1.02, 1.5];
 
 /// How one bone of the target gets its world rotation.
 #[derive(Clone, Copy, Debug)]
@@ -167,7 +161,7 @@ impl Retargeter {
 
     /// Takes the source's floor to be at this height, along its up axis and in its unit, and then moves the
     /// source by `by` in the target's body space.
-    pub fn place_source(&mut self, floor: f64, by: Placement) {
+    pub(crate) fn place_source(&mut self, floor: f64, by: Placement) {
         let position = self.source_base.position - DVec3::Y * floor * self.source_base.scale.abs();
         self.source.base = by * Placement { position, ..self.source_base };
     }
@@ -286,26 +280,4 @@ fn pelvis_height(source: f64, [source_standing, target_standing]: [f64; 2]) -> f
 fn blend(a: DQuat, b: DQuat, share: f64) -> DQuat {
     let (a, b) = (DVec4::from(a), DVec4::from(b));
     DQuat::from_vec4((a * (1.0 - share) + b * share.copysign(a.dot(b))).normalize())
-}
-
-/// Rotations do not pass through an uneven scale unchanged, so a joint under one cannot be posed exactly.
-/// `used` are the nodes that are posed, with their ancestors.
-pub fn check_scales(rig: Rig<'_>, used: impl Iterator<Item = NodeId>, report: &mut Report) -> Result<()> {
-    let parents = used.filter_map(|node| rig.body.hierarchy().parent(node));
-    let unevenness = |&node: &NodeId| rig.asset.nodes[node].rest.unevenness();
-    let Some(worst) = best_by(parents, unevenness).filter(|node| unevenness(node) > UNEVENNESS[0]) else {
-        return Ok(());
-    };
-    let (label, ratio) = (rig.asset.node_label(worst), unevenness(&worst));
-    let cause = format!(
-        "its node {label:?} is scaled unevenly, by {:.3?}, which shears its limbs",
-        rig.asset.nodes[worst].rest.scale.to_array()
-    );
-    if ratio > UNEVENNESS[1] {
-        return Err(Error::new(ErrorKind::Unsupported, cause)
-            .with_remedy("Apply the scale in a modelling program, and export again")
-            .in_file(rig.name));
-    }
-    report.add_for(rig.name, UNEVEN_SCALE, cause);
-    Ok(())
 }

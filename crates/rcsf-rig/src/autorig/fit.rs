@@ -21,9 +21,7 @@ pub struct Fit {
 
 /// Whether a joint is one of a chain. A user may also pin a twist joint or one of the face, which gets no flesh.
 fn is_in_line(joint: Joint) -> bool {
-    let is_of_face =
-        std::iter::successors(joint.part().parent(), |part| part.parent()).any(|part| part == Part::Head);
-    joint.twist().is_none() && !is_of_face
+    joint.twist().is_none() && !joint.part().is_of_face()
 }
 
 /// A joint that moves flesh.
@@ -57,9 +55,7 @@ impl Fit {
     /// The joints that move flesh, each after its parent.
     pub fn bones(&self) -> Vec<Bone> {
         let mut joints = self.in_order();
-        joints.retain(|&joint| {
-            is_in_line(joint) && !matches!(joint.part(), Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip))
-        });
+        joints.retain(|&joint| is_in_line(joint) && !joint.part().is_tip());
         let bone = |&joint: &Joint| Bone {
             joint,
             parent: joints.iter().position(|&other| Some(other) == self.parent(joint)),

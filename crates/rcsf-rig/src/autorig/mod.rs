@@ -6,6 +6,8 @@
 mod attach;
 mod fingers;
 mod fit;
+mod lists;
+mod pacing;
 mod placing;
 mod solid;
 mod soup;
@@ -16,7 +18,7 @@ pub use attach::Rigging;
 pub use fingers::find_fingers;
 pub use fit::{Bone, Fit};
 pub use placing::{Bearing, Marker, Markers, Placed, place, place_by_markers, propose};
-pub use solid::Solid;
+use solid::Solid;
 pub use soup::Soup;
 pub use transfer::{Lie, Likeness, Reference};
 pub use weights::weigh;

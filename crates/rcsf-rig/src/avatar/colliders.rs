@@ -1,10 +1,11 @@
 //! Fits spheres and capsules inside the body, for hair and tails to bounce off.
 
 use glam::DVec3;
+use rcsf_humanoid::geometry::bounds;
 use rcsf_scene::{Anchor, Avatar, Collider, ColliderGroup, NodeId, Spring, Transform};
 use rcsf_skeleton::{Part, Side};
 
-use super::{Standing, bounds};
+use super::Standing;
 
 /// The share of a part's surface that its collider may stick out of. Few, as hair and clothes lie outside it.
 const INSIDE: f64 = 0.25;
@@ -48,7 +49,7 @@ fn fit(
     next: Option<NodeId>,
     ends: &[(DVec3, f64)],
 ) -> Option<Collider> {
-    let (low, high) = bounds(standing.surface(node))?;
+    let [low, high] = bounds(standing.surface(node))?;
     let start = if next.is_some() { standing.place(node) } else { low.midpoint(high) };
     let along = next.map_or(DVec3::ZERO, |next| standing.place(next) - start);
     let distance = |point: DVec3| {

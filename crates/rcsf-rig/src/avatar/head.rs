@@ -1,10 +1,11 @@
 //! Where an avatar looks from, and what its icon shows.
 
 use glam::DVec3;
+use rcsf_humanoid::geometry::bounds;
 use rcsf_scene::{Anchor, LookAt, NodeId};
 use rcsf_skeleton::{Part, Side};
 
-use super::{Standing, bounds};
+use super::Standing;
 
 /// The height of an adult's head, in metres, for a head that carries no surface.
 const ADULT_HEAD: f64 = 0.23;
@@ -29,8 +30,8 @@ impl Standing<'_> {
             self.surface(node).filter(move |point| is_face || point.y > base.y)
         });
         let usual = DVec3::splat(ADULT_HEAD * self.size());
-        match bounds(points).filter(|(low, high)| (high - low).min_element() > 0.0) {
-            Some((low, high)) => (low.midpoint(high), high - low),
+        match bounds(points).filter(|[low, high]| (high - low).min_element() > 0.0) {
+            Some([low, high]) => (low.midpoint(high), high - low),
             None => (base + DVec3::Y * usual / 2.0, usual),
         }
     }

@@ -61,8 +61,3 @@ impl<'a> Standing<'a> {
             .unwrap_or_default()
     }
 }
-
-/// The lowest and highest corner of the box round some points.
-fn bounds(points: impl Iterator<Item = DVec3>) -> Option<(DVec3, DVec3)> {
-    points.map(|point| (point, point)).reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
-}

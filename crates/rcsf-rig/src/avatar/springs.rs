@@ -74,16 +74,11 @@ pub fn add_springs(standing: &Standing<'_>, avatar: &mut Avatar, report: &mut Re
 /// move no surface, unless they mark the end of one that does.
 fn unfit(standing: &Standing<'_>, avatar: &Avatar) -> Vec<bool> {
     let (body, hierarchy) = (standing.body, standing.body.hierarchy());
-    let mut busy: Vec<bool> = standing.asset.node_ids().map(|node| body.role(node).is_some()).collect();
-    (avatar.needed_nodes().into_iter().chain(body.doubles().iter().map(|pair| pair.0)))
-        .for_each(|node| busy[node] = true);
-    let mut moves_surface: Vec<bool> =
-        standing.asset.node_ids().map(|node| body.flesh(node).deforms).collect();
-    for &node in hierarchy.order().iter().rev() {
-        let Some(parent) = hierarchy.parent(node) else { continue };
-        busy[parent] |= busy[node];
-        moves_surface[parent] |= moves_surface[node];
-    }
+    let joints = standing.asset.node_ids().filter(|&node| body.role(node).is_some());
+    let doubles = body.doubles().iter().map(|pair| pair.0);
+    let busy = hierarchy.with_ancestors(joints.chain(doubles).chain(avatar.needed_nodes()));
+    let moves_surface =
+        hierarchy.with_ancestors(standing.asset.node_ids().filter(|&node| body.flesh(node).deforms));
     let marks_end = |node| {
         hierarchy.subtree(node).len() == 1 && hierarchy.parent(node).is_some_and(|up| moves_surface[up])
     };

@@ -140,8 +140,8 @@ fn driven(wearer: &Wearer<'_>, part: &Part<'_>) -> Driven {
         slots.map(|(&joint, listed)| Some(wearer.world[joint?] * listed.inverse_bind)).collect();
     let mut driven = BTreeMap::new();
     for (list, vertex) in part.vertices() {
-        let heaviest = list.influences_of(vertex).max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((joint, matrix)) = heaviest.and_then(|(slot, _)| part.joints.get(slot)?.zip(palette[slot]))
+        let heaviest = list.heaviest_slot(vertex);
+        let Some((joint, matrix)) = heaviest.and_then(|slot| part.joints.get(slot)?.zip(palette[slot]))
         else {
             continue;
         };

@@ -1,8 +1,8 @@
 //! Clips that stand on another floor than their character rests on.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rcsf_humanoid::LimbKind;
-use rcsf_scene::{Asset, Clip, Interpolation, NodeId, Target};
+use rcsf_scene::{Asset, Clip, NodeId, Target};
 use rcsf_skeleton::Side;
 
 use super::subject::Subject;
@@ -46,12 +46,8 @@ pub(super) fn on_one_floor(mut asset: Asset, subject: &Subject<'_>, lift: f64) -
                 .parent(node)
                 .map_or(shift, |parent| rest[parent].matrix3.inverse() * shift)
                 .as_vec3();
-            let (first, stride) =
-                if track.interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
-            for key in
-                track.values.chunks_exact_mut(3).skip(first).step_by(stride).filter(|_| shift.is_finite())
-            {
-                (Vec3::from_slice(key) + shift).write_to_slice(key);
+            if shift.is_finite() {
+                track.shift(shift);
             }
         }
     }

@@ -159,7 +159,7 @@ fn aim_limbs(table: &Standard, pairing: &Pairing, frames: &mut [Placement]) {
 /// Turns each joint's +Y along its bone. A twist joint and a tip have their parent's axes.
 fn aim_bones(subject: &Subject<'_>, table: &Standard, frames: &mut [Placement]) {
     for (row, role) in table.joints.iter().enumerate().filter_map(|(row, joint)| Some((row, joint.role?))) {
-        let is_tip = matches!(role.part(), Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip));
+        let is_tip = role.part().is_tip();
         if let Some(parent) = table.joints[row].parent.filter(|_| is_tip || role.twist().is_some()) {
             frames[row].rotation = frames[parent].rotation;
         } else if let Some(end) = bone_end(table, role) {

@@ -60,6 +60,13 @@ pub struct Limits {
     pub fall_back_to_core: bool,
 }
 
+impl Limits {
+    /// The most joints that move one vertex, by these limits and by the standard.
+    fn influences_in(&self, standard: &Standard) -> Option<usize> {
+        self.influences.into_iter().chain(standard.influences).min()
+    }
+}
+
 /// The rows that the result will have, and what becomes of each node.
 struct Layout {
     table: Standard,
@@ -166,7 +173,7 @@ pub fn reskeleton(
         names::make_distinct(&mut asset, rig.asset.nodes.len(), standard, &nodes, report);
     }
     declare(&mut asset, &layout.table, &nodes);
-    let most = limits.influences.into_iter().chain(standard.influences).min();
+    let most = limits.influences_in(standard);
     if platform.is_none() {
         sharing::share(&mut asset, &layout, &nodes, most, budget)?;
     }

@@ -2,7 +2,7 @@
 
 use glam::DQuat;
 use rcsf_scene::{Edit, NodeId, NodeKind, Placement, Transform};
-use rcsf_skeleton::{Axes, Digit, Extremity, Finger, Joint, JointKind, Part, Prefixes, Standard};
+use rcsf_skeleton::{Axes, Digit, Extremity, Joint, JointKind, Part, Prefixes, Standard};
 
 use super::Layout;
 use super::pairing::Pairing;
@@ -40,7 +40,7 @@ pub(super) fn fates(
     may_stay: &[bool],
 ) -> Vec<Fate> {
     let (asset, body, tree) = (subject.rig.asset, subject.rig.body, subject.rig.body.tree());
-    let is_in_line = |role: Joint| role.twist().is_none() && !is_of_face(role);
+    let is_in_line = |role: Joint| role.twist().is_none() && !role.part().is_of_face();
     let in_a_chain = tree.with_ancestors(
         pairing.nodes.iter().flatten().copied().filter(|&node| body.role(node).is_some_and(is_in_line)),
     );
@@ -55,7 +55,8 @@ pub(super) fn fates(
         _ if !may_stay[node] || !table.extras => false,
         _ if subject.is_needed[node] && !in_a_chain[node] => true,
         Some(role) => {
-            !table.grammar && (is_of_face(role) || (table.declares.is_some() && is_extra_finger(role)))
+            !table.grammar
+                && (role.part().is_of_face() || (table.declares.is_some() && is_extra_finger(role)))
         }
         None if table.grammar || (subject.keeps_skeleton && !in_a_chain[node]) => true,
         None if in_a_chain[node] || is_double[node] => false,
@@ -98,11 +99,6 @@ pub(super) fn fates(
     fates
 }
 
-pub(super) fn is_of_face(role: Joint) -> bool {
-    role.part() != Part::Head
-        && std::iter::successors(Some(role.part()), |part| part.parent()).any(|part| part == Part::Head)
-}
-
 fn is_extra_finger(role: Joint) -> bool {
     matches!(role.part(), Part::Digit(_, digit, _) if digit.prefixes != Prefixes::NONE && digit.extremity == Extremity::Hand)
 }
@@ -129,12 +125,7 @@ fn stand_in(table: &Standard, pairing: &Pairing, role: Joint) -> Option<NodeId> 
     if own(digit).into_iter().any(|part| node(part).is_some()) || segment < digit.finger.knuckles()[0] {
         return None;
     }
-    let mut fingers: Vec<Finger> = Finger::ALL
-        .into_iter()
-        .filter(|&finger| (finger == Finger::Thumb) == (digit.finger == Finger::Thumb))
-        .collect();
-    fingers.sort_by_key(|&finger| (finger as usize).abs_diff(digit.finger as usize));
-    let beside = fingers.into_iter().find_map(|finger| {
+    let beside = digit.finger.stand_ins().into_iter().find_map(|finger| {
         let joints =
             own(Digit { finger, prefixes: Prefixes::NONE, ..digit }).into_iter().zip(finger.knuckles());
         joints.rev().filter(|joint| joint.1 <= segment).find_map(|joint| node(joint.0))

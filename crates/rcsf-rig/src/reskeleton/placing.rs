@@ -4,7 +4,7 @@ use glam::DVec3;
 use rcsf_humanoid::LimbKind;
 use rcsf_humanoid::geometry::{best_by, fraction_along};
 use rcsf_scene::NodeId;
-use rcsf_skeleton::{Joint, JointKind, Part, Side, Standard};
+use rcsf_skeleton::{Joint, JointKind, Part, Standard};
 
 use super::pairing::Pairing;
 use super::subject::Subject;
@@ -19,7 +19,7 @@ pub(super) fn places(subject: &Subject<'_>, table: &Standard, pairing: &Pairing)
     let (body, nominal) = (subject.rig.body, &pairing.nominal.places);
     let mut known: Vec<Option<DVec3>> =
         pairing.nodes.iter().map(|node| node.map(|node| subject.t_pose[node].position)).collect();
-    for (kind, side) in LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side))) {
+    for (kind, side) in LimbKind::with_sides() {
         let end = body.limb_points(kind, side, &subject.t_pose)[2];
         table.row(kind.parts(side)[2]).inspect(|&row| known[row] = known[row].or(Some(end)));
     }

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rcsf_humanoid::{Humanoid, LimbKind, RestKind};
 use rcsf_motion::Rig;
 use rcsf_scene::{NodeId, Placement};
-use rcsf_skeleton::{Digit, Extremity, Part, Segment, Side, StandardJoint};
+use rcsf_skeleton::{Digit, Extremity, Part, Segment, StandardJoint};
 
 /// A body within these shares of its leg of the origin and of the floor stands there, and is not moved.
 const NEAR_ORIGIN: f64 = 0.1;
@@ -74,10 +74,7 @@ impl<'a> Subject<'a> {
             2.0 * turn.xyz().dot(along).abs().atan2(turn.w.abs()).to_degrees() > MOST_ROLL
         };
         let kind = body.rest_pose().kind;
-        let mut limbs = LimbKind::BOTH
-            .into_iter()
-            .flat_map(|kind| Side::BOTH.map(|side| body.limb(kind, side)))
-            .flatten();
+        let mut limbs = LimbKind::with_sides().flat_map(|(kind, side)| body.limb(kind, side));
         let rests_in_motion = matches!(kind, RestKind::Posed | RestKind::NoPose) || limbs.any(is_wrung);
         let resting = match kind {
             _ if has_meshes && !rests_in_motion => rest.clone(),

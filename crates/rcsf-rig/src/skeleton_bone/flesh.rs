@@ -31,9 +31,9 @@ pub(super) fn extents(
             measured += vertices.positions.len() as u64;
             budget.check(Limit::Vertices, measured)?;
             for (vertex, position) in vertices.positions.iter().enumerate() {
-                let heaviest = vertices.influences_of(vertex).max_by(|a, b| a.1.total_cmp(&b.1));
+                let heaviest = vertices.heaviest_slot(vertex);
                 let skinned =
-                    node.skin.zip(heaviest).and_then(|(skin, (slot, _))| -> Option<(NodeId, DAffine3)> {
+                    node.skin.zip(heaviest).and_then(|(skin, slot)| -> Option<(NodeId, DAffine3)> {
                         Some((*asset.skins[skin].joints.get(slot)?, asset.skins[skin].inverse_binds[slot]))
                     });
                 let (bone, into_bone) = skinned.unwrap_or(rigid);

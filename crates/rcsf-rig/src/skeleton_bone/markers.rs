@@ -14,9 +14,8 @@ const OFF_AXIS: f64 = 3e-3;
 
 /// The markers that a length can replace with nothing lost, children first, and at most one for each bone.
 pub(super) fn find(asset: &Asset, hierarchy: &Hierarchy, layout: &Layout, motion: &Motion) -> Vec<NodeId> {
-    let weighted = asset.skins.iter().zip(asset.weighted_slots());
-    let weighted = weighted.flat_map(|(skin, slots)| skin.joints.iter().zip(slots).filter(|slot| slot.1));
-    let needed: HashSet<NodeId> = (weighted.map(|slot| *slot.0))
+    let is_weighted = asset.weighted_flags();
+    let needed: HashSet<NodeId> = (asset.node_ids().filter(|&node| is_weighted[node]))
         .chain(asset.avatar.iter().flat_map(|avatar| avatar.needed_nodes()))
         .chain(asset.declared_map.iter().flat_map(|map| &map.joints).map(|joint| joint.1))
         .collect();

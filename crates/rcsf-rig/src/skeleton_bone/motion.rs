@@ -21,7 +21,9 @@ impl Motion {
         let none = vec![false; asset.nodes.len()];
         let mut motion = Self { slides: none.clone(), changes: none.clone(), restates: none };
         for track in asset.clips.iter().flat_map(|clip| &clip.tracks) {
-            if let Some((node, property)) = pointer(track).filter(|(node, _)| node.0 < asset.nodes.len()) {
+            if let Some((node, property)) =
+                track.target.pointed_at().filter(|(node, _)| node.0 < asset.nodes.len())
+            {
                 motion.changes[node] = true;
                 motion.slides[node] |= property == "translation";
                 motion.restates[node] |= animates_extension(track);
@@ -35,16 +37,10 @@ impl Motion {
     }
 }
 
-/// The node and the property that a `KHR_animation_pointer` track animates.
-fn pointer(track: &Track) -> Option<(NodeId, &str)> {
-    let Target::Other { json, .. } = &track.target else { return None };
-    let pointer = json.get("extensions")?["KHR_animation_pointer"]["pointer"].as_str()?;
-    let (node, property) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-    Some((NodeId(node.parse().ok()?), property))
-}
-
 pub(super) fn animates_extension(track: &Track) -> bool {
-    pointer(track)
+    track
+        .target
+        .pointed_at()
         .is_some_and(|(_, property)| property.split('/').take(2).eq(["extensions", Bone::EXTENSION]))
 }
 

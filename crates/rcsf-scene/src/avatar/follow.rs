@@ -3,11 +3,12 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{Anchor, Avatar, Collider, Constraint, ConstraintKind, Spring};
-use crate::{Moved, NodeId, Placement, Transform};
+use crate::edit::Moved;
+use crate::{NodeId, Placement, Transform};
 
 impl Avatar {
     /// Follows an edit. `moves` has an entry for each node, and `world` is what the whole scene was moved by.
-    pub fn follow(&mut self, moves: &[Moved], world: Placement) {
+    pub(crate) fn follow(&mut self, moves: &[Moved], world: Placement) {
         self.look_at = self.look_at.take().and_then(|mut look_at| {
             look_at.origin = look_at.origin.moved(moves)?;
             Some(look_at)

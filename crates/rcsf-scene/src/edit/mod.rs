@@ -28,7 +28,7 @@ const SHOWING: [&str; 4] =
 
 /// What an edit did to a node, for whatever is fixed in that node's space.
 #[derive(Clone, Copy, Debug)]
-pub struct Moved {
+pub(crate) struct Moved {
     /// The node itself, or the heir of one that was retired.
     pub to: Option<NodeId>,
     /// From the node's old space into that of `to`.

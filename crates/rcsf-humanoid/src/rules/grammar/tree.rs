@@ -24,9 +24,9 @@ const JOINT_BETWEEN: Rule =
 pub(super) fn check(cast: &Cast<'_>, found: &mut Violations<'_>) {
     let subject = cast.subject;
     let roles: HashMap<NodeId, Joint> = cast.roles.iter().map(|(&joint, &node)| (node, joint)).collect();
-    let above = subject.nearest_above(|node| roles.contains_key(&node));
+    let above = subject.hierarchy.nearest_above(|node| roles.contains_key(&node));
     let in_chain =
-        subject.nearest_above(|node| roles.get(&node).is_some_and(|joint| joint.twist().is_none()));
+        subject.hierarchy.nearest_above(|node| roles.get(&node).is_some_and(|joint| joint.twist().is_none()));
     // In order, so each part keeps its highest number.
     let chain = cast.roles.iter().filter(|(joint, _)| joint.twist().is_none());
     let last: HashMap<Part, NodeId> = chain.map(|(joint, &node)| (joint.part(), node)).collect();

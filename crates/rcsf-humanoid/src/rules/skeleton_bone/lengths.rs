@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use glam::{DVec3, Vec3};
-use rcsf_scene::{Code, NodeId, Target, Track};
+use rcsf_scene::{Code, NodeId, Target, Track, node_property};
 use serde_json::Value;
 
 use super::{Bones, REPAIR};
@@ -60,7 +60,7 @@ fn animated(bones: &Bones<'_>) -> (BTreeSet<NodeId>, BTreeSet<NodeId>) {
     let (mut moved, mut shortened) = (BTreeSet::new(), BTreeSet::new());
     for clip in &asset.clips {
         let tracks = || clip.tracks.iter().filter_map(|track| Some((track, target(track)?)));
-        let frees = |track: &Track| keys(track).any(|key| key.contains(&0.0));
+        let frees = |track: &Track| track.keys().any(|key| key.contains(&0.0));
         let freed: HashSet<NodeId> = tracks()
             .filter(|&(track, (_, what))| what == CONNECTED && frees(track))
             .map(|(_, at)| at.0)
@@ -71,9 +71,9 @@ fn animated(bones: &Bones<'_>) -> (BTreeSet<NodeId>, BTreeSet<NodeId>) {
                 key.len() == 3
                     && Vec3::from_slice(key).as_dvec3().distance(rest) > ON_TAIL * rest.length().max(1.0)
             };
-            if what == TRANSLATION && !freed.contains(&node) && keys(track).any(is_away) {
+            if what == TRANSLATION && !freed.contains(&node) && track.keys().any(is_away) {
                 moved.insert(node);
-            } else if what == LENGTH && keys(track).flatten().any(|&length| length < 0.0) {
+            } else if what == LENGTH && track.keys().flatten().any(|&length| length < 0.0) {
                 shortened.insert(node);
             }
         }
@@ -96,7 +96,7 @@ fn written_pointers(extension: &Value) -> impl Iterator<Item = (NodeId, &str)> {
         graph["nodes"].as_array().into_iter().flatten().filter_map(move |step| {
             let declaration = &graph["declarations"][usize::try_from(step["declaration"].as_u64()?).ok()?];
             let writes = ["pointer/set", "pointer/interpolate"].contains(&declaration["op"].as_str()?);
-            property(step["configuration"]["pointer"]["value"][0].as_str().filter(|_| writes)?)
+            node_property(step["configuration"]["pointer"]["value"][0].as_str().filter(|_| writes)?)
         })
     })
 }
@@ -105,20 +105,6 @@ fn written_pointers(extension: &Value) -> impl Iterator<Item = (NodeId, &str)> {
 fn target(track: &Track) -> Option<(NodeId, &str)> {
     match &track.target {
         Target::Translation(node) => Some((*node, TRANSLATION)),
-        Target::Other { json, .. } => {
-            property(json.get("extensions")?["KHR_animation_pointer"]["pointer"].as_str()?)
-        }
-        _ => None,
+        other => other.pointed_at(),
     }
-}
-
-fn property(pointer: &str) -> Option<(NodeId, &str)> {
-    let (index, rest) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-    Some((NodeId(index.parse().ok()?), rest))
-}
-
-/// Each key's value, without a spline's tangents.
-fn keys(track: &Track) -> impl Iterator<Item = &[f32]> {
-    let per_key = track.values_per_key();
-    track.values.chunks_exact(track.width().max(1)).skip(per_key / 2).step_by(per_key)
 }

@@ -72,7 +72,7 @@ fn check_chains(bones: &Bones<'_>, found: &mut Violations<'_>) {
         }
     }
     // Bones with no skin have no declared root, so only a gap within a skeleton is a break.
-    let above = subject.nearest_above(|node| bones.is_bone[node] || bones.is_root[node]);
+    let above = subject.hierarchy.nearest_above(|node| bones.is_bone[node] || bones.is_root[node]);
     for top in bones.all().filter(|&bone| tops[bone] == bone && !is_held[bone] && !reported.contains(&bone)) {
         if let Some(parent) =
             hierarchy.parent(top).filter(|&parent| above[top].is_some_and(|up| up != parent))

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 use rcsf_scene::{Code, rotation_angle};
-use rcsf_skeleton::{Axes, JointKind, Part, Segment, StandardJoint};
+use rcsf_skeleton::{Axes, JointKind, StandardJoint};
 
 use crate::geometry::arc;
 use crate::rules::pose::clear_end;
@@ -51,9 +51,8 @@ pub(in crate::rules) fn check_axes(cast: &Cast<'_>, frame: Frame, found: &mut Vi
 
 /// The rows whose axes bear on the body: all but plain nodes, end markers and IK targets.
 fn turning_rows(rows: &[StandardJoint]) -> Vec<bool> {
-    let is_tip = |part| matches!(part, Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip));
     let mut turns: Vec<bool> =
-        rows.iter().map(|row| row.role.is_some_and(|role| !is_tip(role.part()))).collect();
+        rows.iter().map(|row| row.role.is_some_and(|role| !role.part().is_tip())).collect();
     for (index, row) in rows.iter().enumerate().rev() {
         if let Some(parent) = row.parent {
             turns[parent] |= turns[index];

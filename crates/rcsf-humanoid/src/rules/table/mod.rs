@@ -54,7 +54,7 @@ fn check_presence(cast: &Cast<'_>, found: &mut Violations<'_>) {
 /// A complete standard's keys are local to each joint's parent, so no other node may lie between the two.
 fn check_parents(cast: &Cast<'_>, found: &mut Violations<'_>) {
     let (subject, standard) = (cast.subject, cast.standard);
-    let above = subject.nearest_above(|node| cast.is_cast[node]);
+    let above = subject.hierarchy.nearest_above(|node| cast.is_cast[node]);
     let mut nearest: Vec<Option<NodeId>> = Vec::new();
     for (row, &node) in standard.joints.iter().zip(&cast.nodes) {
         let wanted = row.parent.and_then(|parent| nearest[parent]);

@@ -7,8 +7,9 @@ use rcsf_scene::{Budget, Result};
 use rcsf_skeleton::{Joint, Part, Side};
 
 use super::{STAGE, leftward};
+use crate::autorig::lists::groups;
+use crate::autorig::pacing::{pace, paced};
 use crate::autorig::soup::bounds;
-use crate::autorig::weights::lists::{groups, pace, paced};
 use crate::autorig::{Fit, Soup};
 
 /// The box in hand space that holds a hand, however it is spread or curled, and some of the forearm.

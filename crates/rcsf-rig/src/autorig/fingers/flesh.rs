@@ -222,10 +222,9 @@ impl Cells {
                 queue[distance as usize].push(index);
             }
         };
-        let IVec3 { y, z, .. } = solid.size;
-        let middle = |index: i32| solid.middle(IVec3::new(index / (y * z), index / z % y, index % z));
+        let middle = |index: usize| solid.middle(solid.cell_of(index));
         for index in (first..solid.filled.len()).filter(|&index| solid.filled[index]) {
-            let distance = middle(index as i32).distance(SOURCE);
+            let distance = middle(index).distance(SOURCE);
             if distance < SOURCE_RADIUS {
                 offer(&mut queue, index, (distance / CELL * STEPS[0] as f32) as u32);
             }
@@ -237,7 +236,7 @@ impl Cells {
                     continue;
                 }
                 self.numbers[index] = self.all.len() as u32;
-                let middle = middle(index as i32);
+                let middle = middle(index);
                 self.all.push(Cell {
                     middle,
                     depth: f32::INFINITY,

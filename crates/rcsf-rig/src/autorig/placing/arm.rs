@@ -1,7 +1,7 @@
 //! Finds an arm that stands clear of the trunk, from its hand inwards.
 
 use glam::{DVec2, DVec3, IVec2};
-use rcsf_humanoid::geometry::{best_by, distance_to_segment, quantile};
+use rcsf_humanoid::geometry::{best_by, distance_to_segment, median};
 
 use super::silhouette::{Half, Section};
 use super::{Doubt, Prior};
@@ -65,8 +65,7 @@ impl Arm {
         let part = |sections: &[Section], from: f64, to: f64| {
             sections[(from * sections.len() as f64) as usize..(to * sections.len() as f64) as usize].to_vec()
         };
-        let width =
-            |sections: &[Section]| quantile(sections.iter().map(Section::width).collect(), 0.5).ok_or(NO_ARM);
+        let width = |sections: &[Section]| median(sections.iter().map(Section::width)).ok_or(NO_ARM);
         // Roughly where the sections fan out into the trunk.
         let usual = width(&part(&sections, 0.25, 0.55))? + half.cell;
         let free =
@@ -79,7 +78,7 @@ impl Arm {
         let is_outside = |section: &&Section| (section.middle.truncate() - armpit).dot(along) < -radius / 2.0;
         let outer: Vec<Section> = free.iter().take_while(is_outside).copied().collect();
         let line = CentreLine::of(shoulder, &outer).ok_or(NO_ARM)?;
-        let girth = quantile(outer.iter().map(Section::girth).collect(), 0.5).ok_or(NO_ARM)?;
+        let girth = median(outer.iter().map(Section::girth)).ok_or(NO_ARM)?;
         let wrist = WRIST.best(|share| NARROWING * (line.girth(share) / girth).ln());
         let off_line =
             |share: f64| distance_to_segment(line.at(share * wrist), shoulder, line.at(wrist)) / line.length;

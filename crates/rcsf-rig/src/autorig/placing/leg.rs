@@ -1,7 +1,7 @@
 //! Finds a standing leg, from its sole upwards.
 
 use glam::{DVec3, IVec2};
-use rcsf_humanoid::geometry::quantile;
+use rcsf_humanoid::geometry::median;
 
 use super::silhouette::{Half, Section};
 use super::{Doubt, Prior};
@@ -67,13 +67,10 @@ impl<'a> Column<'a> {
 
     /// The median of the sections' middles within `reach` of a height, at that height.
     fn middle(&self, height: f64, reach: f64) -> Option<DVec3> {
-        let median = |axis: usize| {
-            quantile(
-                self.between(height - reach, height + reach).map(|section| section.middle[axis]).collect(),
-                0.5,
-            )
+        let along = |axis: usize| {
+            median(self.between(height - reach, height + reach).map(|section| section.middle[axis]))
         };
-        Some(DVec3::new(median(0)?, height, median(2)?))
+        Some(DVec3::new(along(0)?, height, along(2)?))
     }
 
     /// How far the foot reaches towards +Z beyond how far it reaches back, from under the shin.
@@ -127,11 +124,8 @@ impl<'a> Column<'a> {
         let reach = (hip - ankle) / 20.0;
         let girth = |share: f64| {
             let height = ankle + share * (hip - ankle);
-            quantile(
-                self.between(height - reach / 2.0, height + reach / 2.0).map(Section::girth).collect(),
-                0.5,
-            )
-            .unwrap_or(hip)
+            median(self.between(height - reach / 2.0, height + reach / 2.0).map(Section::girth))
+                .unwrap_or(hip)
         };
         let knee = ankle + (hip - ankle) * KNEE.best(|share| 3.0 * girth(share).ln());
         let middle = |height: f64| self.middle(height, reach).ok_or(NO_LEG);

@@ -1,17 +1,16 @@
 //! A skeleton from markers, in any pose. Hands and feet are found by walking on through the body from the wrists and knees.
 
-use std::cell::Cell;
-
-use glam::{DVec2, DVec3, IVec3};
+use glam::{DVec2, DVec3};
 use rcsf_humanoid::geometry::best_by;
 use rcsf_scene::{Budget, Error, ErrorKind, Result};
 use rcsf_skeleton::{Part, Side};
 
 use super::arm::Arm;
 use super::leg::{Column, Leg, hip_over};
+use super::limb_end::beyond;
 use super::markers::CHIN_DROP;
 use super::silhouette::runs;
-use super::{Marker, Markers, Prior, View, trunk, walk};
+use super::{Marker, Markers, View, trunk};
 use crate::autorig::{Bone, Fit, Solid};
 
 /// A marker may miss the body by this share of its height, as one on a thin wrist easily does.
@@ -33,37 +32,6 @@ const END_ON: f64 = 2.3;
 
 /// The radius of a stout knee, as a share of the height. Where legs touch, the outline does not show it.
 const THICKEST_JOINT: f64 = 0.036;
-
-/// A guess for a body that was not made out: its neck, crotch and arms where they show, and else an adult's proportions.
-pub(super) fn guess(view: &View) -> Markers {
-    const NECK: Prior = Prior { usual: 0.78, spread: 0.1 };
-    let (height, half, mut markers) = (view.height(), &view.halves[0], Markers::default());
-    let width = |share: f64| {
-        half.span(half.pixel(DVec2::Y * share * height))
-            .filter(|_| share < 0.9)
-            .map_or(height, |span| span.width() + half.cell)
-    };
-    let chin = height * NECK.best(|share| 4.0 * width(share).ln());
-    let groin = Column::of(half, height).crotch(0.93 * chin).unwrap_or(0.5 * chin);
-    for (side, half) in Side::BOTH.into_iter().zip(&view.halves) {
-        let front = |point: DVec2| Some(Marker::Front(point.with_x(point.x * side.sign())));
-        let near_edge = |y: f64| {
-            let outermost = half.span(half.pixel(DVec2::new(2.0 * height, y)));
-            DVec2::new(
-                outermost.map_or(0.0, |flesh| flesh.middle.x.max(flesh.greatest.x - 0.025 * height)),
-                y,
-            )
-        };
-        let arm = Arm::find(half, height).map(|arm| [arm.elbow.truncate(), arm.wrist.truncate()]);
-        let hanging = [0.73 * chin, 0.57 * chin].map(near_edge);
-        [markers.elbows[side as usize], markers.wrists[side as usize]] = arm.unwrap_or(hanging).map(front);
-        let knee = half.span(half.pixel(DVec2::Y * 0.65 * groin));
-        markers.knees[side as usize] =
-            front(DVec2::new(knee.map_or(0.0, |knee| knee.middle.x), 0.65 * groin));
-    }
-    [markers.chin, markers.groin] = [chin, groin].map(|y| Some(Marker::Front(DVec2::Y * y)));
-    markers
-}
 
 fn invalid(cause: String) -> Error {
     Error::new(ErrorKind::InvalidOption, cause)
@@ -248,64 +216,4 @@ fn leg(
     let shin = line.iter().take_while(|point| point.distance(knee) < SHIN * thigh).count();
     let ankle = (shin as f64 / line.len() as f64).min(LOWEST_ANKLE);
     Ok(Leg { hip, knee, ankle: at(ankle), ball: at(0.37 * ankle + 0.63), tip: at(0.96) })
-}
-
-/// Cells from one level of a walk to the next.
-const LEVEL: f64 = 2.0;
-
-/// A cell is on the way from a joint to its limb's tip if the way through it is longer by less than this share.
-const DETOUR: f32 = 0.2;
-
-/// The middle of the flesh at each distance from `joint`, up to the farthest point within `reach` that is nearer to it
-/// than to any of `others`. A bent limb touches itself, and a knee the other, so there are short cuts.
-fn beyond(solid: &Solid, others: &[DVec3], joint: DVec3, reach: f64, budget: &Budget) -> Result<Vec<DVec3>> {
-    let reach = reach as f32 / solid.cell;
-    let (near, far) =
-        (through(solid, &[joint], reach, budget)?, through(solid, others, 2.0 * reach, budget)?);
-    let own = || (0..near.len()).filter(|&index| near[index] < far[index]);
-    let Some(tip) = best_by(own(), |&index| (near[index] + far[index].min(2.0 * reach)).into()) else {
-        return Ok(Vec::new());
-    };
-    let middle = |index: usize| solid.middle(solid.cell_of(index)).as_dvec3();
-    let back = through(solid, &[middle(tip)], (1.0 + DETOUR) * near[tip], budget)?;
-    let mut levels = vec![(DVec3::ZERO, 0.0); (near[tip] / LEVEL as f32) as usize + 1];
-    let is_on_the_way = |index: usize| near[index] + back[index] < (1.0 + DETOUR) * near[tip];
-    for index in own().filter(|&index| near[index] <= near[tip] && is_on_the_way(index)) {
-        let level = &mut levels[(near[index] / LEVEL as f32) as usize];
-        *level = (level.0 + middle(index), level.1 + 1.0);
-    }
-    Ok(levels.into_iter().filter(|level| level.1 > 0.0).map(|(sum, count)| sum / count).collect())
-}
-
-const PLACING: &str = "placing joints";
-/// Some tens of milliseconds of a walk.
-const CELLS_PER_CHECKPOINT: usize = 1 << 16;
-
-/// For each cell, its distance in cells from any of some points through the flesh, if that is within `reach`.
-fn through(solid: &Solid, from: &[DVec3], reach: f32, budget: &Budget) -> Result<Vec<f32>> {
-    let step = |step: i32| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1;
-    let stride = |step: IVec3| ((step.x * solid.size.y + step.y) * solid.size.z + step.z) as isize;
-    let steps: Vec<(isize, f32)> =
-        (0..27).map(step).map(|step| (stride(step), step.as_vec3().length())).collect();
-    let nearest = |point: &DVec3| {
-        let wanted = solid.cell_at(point.as_vec3());
-        Some(wanted)
-            .filter(|&cell| solid.has(cell))
-            .or_else(|| solid.cells().min_by_key(|cell| cell.distance_squared(wanted)))
-    };
-    let start = from.iter().filter_map(|point| solid.index(nearest(point)?));
-    let (visited, is_cancelled) = (Cell::new(0), Cell::new(false));
-    let around = |index: usize| {
-        if visited.replace(visited.get() + 1) % CELLS_PER_CHECKPOINT == 0 {
-            is_cancelled.set(budget.checkpoint(PLACING, visited.get(), solid.filled.len()).is_err());
-        }
-        // The grid's rim is empty, so no step leaves it.
-        let steps = steps
-            .iter()
-            .filter(|_| !is_cancelled.get())
-            .map(move |step| (index.wrapping_add_signed(step.0), step.1));
-        steps.filter(|next| solid.filled.get(next.0) == Some(&true))
-    };
-    let distances = walk::distances(solid.filled.len(), start, reach, around);
-    budget.checkpoint(PLACING, visited.get(), solid.filled.len()).map(|()| distances)
 }

@@ -4,7 +4,9 @@
 //! does not show a joint, the usual proportions decide.
 
 mod arm;
+mod guess;
 mod leg;
+mod limb_end;
 mod marked;
 mod markers;
 mod silhouette;
@@ -208,7 +210,7 @@ impl View {
     fn placed(&self, fit: std::result::Result<Fit, Doubt>) -> Placed {
         let markers = fit
             .as_ref()
-            .map_or_else(|_| marked::guess(self), Markers::of)
+            .map_or_else(|_| guess::guess(self), Markers::of)
             .moved(-self.stance.to_body.position);
         Placed {
             to_body: self.stance.to_body,

@@ -1,7 +1,7 @@
 //! The spine, the neck and the head, between limbs that are known.
 
 use glam::{DVec3, IVec2};
-use rcsf_humanoid::geometry::quantile;
+use rcsf_humanoid::geometry::median;
 use rcsf_skeleton::{Joint, Part, Side};
 
 use super::arm::Arm;
@@ -35,7 +35,7 @@ const LEAST_HEAD: f64 = 0.1;
 /// The middle of the flesh on the midline around a height.
 fn middle(half: &Half, height: f64, reach: f64) -> Option<f64> {
     let rows = half.row(height - reach)..=half.row(height + reach);
-    quantile(rows.filter_map(|y| Some(half.depth(IVec2::new(0, y))?.middle())).collect(), 0.5)
+    median(rows.filter_map(|y| Some(half.depth(IVec2::new(0, y))?.middle())))
 }
 
 /// The height without a hat or a raised sword: the head is taken to be no taller than its width allows.
@@ -59,7 +59,7 @@ pub(super) fn find_head(half: &Half, shoulders: DVec3, height: f64) -> Result<DV
     // Hair, a collar or a chin moves the middle of the neck, so the shoulders and the skull have a say.
     let depths =
         [shoulders.y * (1.0 + thinnest), y + SKULL_BASE * shoulders.y].map(|y| middle(half, y, half.cell));
-    let z = quantile(depths.into_iter().flatten().chain([shoulders.z]).collect(), 0.5).unwrap_or(shoulders.z);
+    let z = median(depths.into_iter().flatten().chain([shoulders.z])).unwrap_or(shoulders.z);
     Ok(DVec3::new(0.0, y, z))
 }
 

@@ -4,7 +4,7 @@ use rcsf_scene::{Budget, Result};
 
 use super::Reference;
 use crate::autorig::Soup;
-use crate::autorig::weights::lists::pace;
+use crate::autorig::pacing::pace;
 use crate::autorig::weights::skeleton::Skeleton;
 use crate::autorig::weights::surface::Surface;
 use crate::autorig::weights::tree::Tree;

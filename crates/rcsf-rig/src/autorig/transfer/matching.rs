@@ -3,10 +3,10 @@
 use rcsf_scene::{Budget, Influences, Result};
 
 use super::Reference;
+use crate::autorig::pacing::paced;
 use crate::autorig::weights::blend::Blend;
 use crate::autorig::weights::diffusion::Anchor;
 use crate::autorig::weights::flesh::Flesh;
-use crate::autorig::weights::lists::paced;
 use crate::autorig::weights::pieces::Kind;
 use crate::autorig::weights::surface::Surface;
 use crate::autorig::weights::tree::Tree;

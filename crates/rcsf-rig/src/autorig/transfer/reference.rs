@@ -9,8 +9,8 @@ use rcsf_motion::Rig;
 use rcsf_scene::{Budget, Error, ErrorKind, NodeId, Result};
 use rcsf_skeleton::{Extremity, Finger, Joint, Part, Segment, Side};
 
+use crate::autorig::pacing::pace;
 use crate::autorig::weights::blend::Blend;
-use crate::autorig::weights::lists::pace;
 use crate::autorig::{Bone, Fit, Soup};
 
 const STAGE: &str = "reading the reference's weights";

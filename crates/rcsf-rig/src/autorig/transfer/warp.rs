@@ -6,9 +6,9 @@ use rcsf_scene::{Budget, Result};
 use rcsf_skeleton::{Finger, Part, Segment, Side};
 
 use super::Reference;
+use crate::autorig::pacing::paced;
 use crate::autorig::soup::bounds;
 use crate::autorig::weights::flesh::Flesh;
-use crate::autorig::weights::lists::paced;
 use crate::autorig::weights::pieces::Kind;
 use crate::autorig::weights::skeleton::Skeleton;
 use crate::autorig::weights::surface::Surface;

@@ -9,7 +9,7 @@ use faer::{Conj, Mat, Par, Side};
 use rcsf_scene::{Budget, Result};
 
 use super::blend::Blend;
-use super::lists::paced;
+use crate::autorig::pacing::paced;
 
 const STAGE: &str = "diffusing weights";
 /// Taken off every weight, so that the faint tails of far bones end.

@@ -6,13 +6,14 @@ use rcsf_scene::{Budget, Error, ErrorKind, Influences, Result};
 use super::blend::Blend;
 use super::claims::Claim;
 use super::diffusion::{Anchor, diffuse};
-use super::lists::{Lists, groups, pace, paced};
 use super::pieces::{Kind, kind};
 use super::proxy::Proxy;
 use super::skeleton::Skeleton;
 use super::strays::strays;
 use super::surface::Surface;
 use super::tree::{Spot, Tree};
+use crate::autorig::lists::{Lists, groups};
+use crate::autorig::pacing::{pace, paced};
 use crate::autorig::{Bone, Soup};
 
 const CARRYING: &str = "placing loose pieces";

@@ -4,7 +4,6 @@ pub(super) mod blend;
 mod claims;
 pub(super) mod diffusion;
 pub(super) mod flesh;
-pub(super) mod lists;
 pub(super) mod pieces;
 mod proxy;
 pub(super) mod skeleton;

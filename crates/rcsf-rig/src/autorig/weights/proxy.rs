@@ -7,9 +7,10 @@ use glam::Vec3;
 use rcsf_scene::{Budget, Result};
 
 use super::blend::Blend;
-use super::lists::{Lists, groups, pace, paced};
 use super::skeleton::Skeleton;
 use super::surface::Surface;
+use crate::autorig::lists::{Lists, groups};
+use crate::autorig::pacing::{pace, paced};
 
 const STAGE: &str = "simplifying the surface";
 /// Solving for this many takes about a tenth of a second.

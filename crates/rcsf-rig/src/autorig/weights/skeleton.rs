@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{DVec3, Quat, Vec3, vec2};
-use rcsf_humanoid::geometry::quantile;
+use rcsf_humanoid::geometry::median;
 use rcsf_scene::{Error, ErrorKind, Result};
 use rcsf_skeleton::{Finger, Part, Side};
 
@@ -140,7 +140,7 @@ impl Rod {
             exit.map(|exit| f64::from(exit.distance))
         };
         let lines = STATIONS.into_iter().flat_map(|station| (0..SPOKES).map(move |turn| (station, turn)));
-        quantile(lines.filter_map(skin).collect(), 0.5).unwrap_or_default() as f32
+        median(lines.filter_map(skin)).unwrap_or_default() as f32
     }
 }
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rcsf_scene::{Budget, Result};
 
 use super::claims::Claim;
-use super::lists::{groups, pace, paced};
 use super::proxy::Proxy;
 use super::skeleton::{Limb, Skeleton};
+use crate::autorig::lists::groups;
+use crate::autorig::pacing::{pace, paced};
 
 /// Beside a limb's largest region, one under this share of its area may be astray.
 const LEAST_SHARE: f32 = 0.3;

@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use glam::{IVec3, Vec3};
 use rcsf_scene::{Budget, Result};
 
-use super::lists::{Lists, pace, paced};
 use super::skeleton::Skeleton;
 use crate::autorig::Soup;
+use crate::autorig::lists::Lists;
+use crate::autorig::pacing::{pace, paced};
 
 const STAGE: &str = "welding the surface";
 /// Vertices this near are doubles. Of the skeleton's size: 0.05 mm on a person.

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 use rcsf_scene::{Budget, Result};
 
-use super::lists::{pace, paced};
+use crate::autorig::pacing::{pace, paced};
 
 /// Triangles in a box that is not divided.
 const LEAF: usize = 4;

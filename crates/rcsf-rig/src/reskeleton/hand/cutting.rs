@@ -9,7 +9,7 @@ use rcsf_scene::{
 const CUT: Code = Code::lost("only-the-hand-kept");
 
 /// A vertex is the hand's if the hand has more than this share of its weight.
-const HAND_S_SHARE: f32 = 0.5;
+const OWNING_WEIGHT: f32 = 0.5;
 
 /// The Asset with only the surface that these nodes carry. It has all its nodes, and nothing that is about a whole
 /// avatar: no expressions, springs, licence fields or unread extensions.
@@ -58,7 +58,7 @@ fn own_part(primitive: &Primitive, skin: &Skin, own: &HashSet<NodeId>) -> Option
     let is_own = |&vertex: &u32| {
         let influences = primitive.vertices.influences_of(vertex as usize);
         influences.filter(|&(slot, _)| is_own_slot[slot]).map(|(_, weight)| weight).sum::<f32>()
-            > HAND_S_SHARE
+            > OWNING_WEIGHT
     };
     let mut triangles = primitive.triangles().filter(|corners| corners.iter().all(is_own)).peekable();
     triangles

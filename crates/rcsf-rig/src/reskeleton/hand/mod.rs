@@ -85,12 +85,7 @@ pub fn reskeleton_hand(
     edit.list_joints(rows.concat());
     let mut asset = edit.apply(budget)?;
     clear_tips(&mut asset, &hands, &rows, budget)?;
-    sharing::limit_influences(
-        &mut asset,
-        limits.influences.into_iter().chain(standard.influences).min(),
-        budget,
-        report,
-    )?;
+    sharing::limit_influences(&mut asset, limits.influences_in(standard), budget, report)?;
     declare(&mut asset, standard, &[]);
 
     heirs

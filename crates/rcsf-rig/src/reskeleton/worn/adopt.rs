@@ -186,12 +186,7 @@ pub fn adopt(
     let mut after = edit.apply(budget)?;
     super::super::names::make_distinct(&mut after, before.nodes.len(), table, &nodes, report);
     declare(&mut after, &rows, &nodes);
-    sharing::limit_influences(
-        &mut after,
-        limits.influences.into_iter().chain(table.influences).min(),
-        budget,
-        report,
-    )?;
+    sharing::limit_influences(&mut after, limits.influences_in(table), budget, report)?;
 
     let change = Change {
         before: &before,

@@ -3,7 +3,7 @@
 //! A joint's turn is from its stock bone to the body's. Taking the turns away again gives the viewer's T-pose.
 
 use glam::{DQuat, DVec3};
-use rcsf_humanoid::geometry::{align, arc, quantile};
+use rcsf_humanoid::geometry::{align, arc, median, quantile};
 use rcsf_scene::{Placement, rotation_angle};
 use rcsf_skeleton::{Finger, Joint, Part, Segment, Side, Standard};
 
@@ -109,8 +109,8 @@ pub(in crate::reskeleton) fn shift_to_body(
     if gaps.iter().filter(|gap| gap.1).count() >= FEWEST_JOINTS {
         gaps.retain(|gap| gap.1);
     }
-    let median = |of: &dyn Fn(DVec3) -> f64| quantile(gaps.iter().map(|gap| of(gap.0)).collect(), 0.5);
-    let shift = DVec3::new(median(&|gap| gap.x)?, median(&|gap| gap.y)?, median(&|gap| gap.z)?);
+    let along = |axis: usize| median(gaps.iter().map(|gap| gap.0[axis]));
+    let shift = DVec3::new(along(0)?, along(1)?, along(2)?);
     // The pelvis, and the spine joints that were chosen, may differ.
     let most = quantile(gaps.iter().map(|gap| gap.0.distance(shift)).collect(), 0.75)?;
     (most < SAME_BODY * subject.size).then_some(shift)

@@ -1,24 +1,6 @@
-//! Bookkeeping for large meshes: lists by number, connected groups, and loops that can be cancelled.
+//! Bookkeeping for large meshes: lists by number, and connected groups.
 
 use std::ops::Index;
-
-use rcsf_scene::{Budget, Result};
-
-/// Looks at the budget once in so many steps of a loop.
-pub fn pace(budget: &Budget, stage: &str, done: usize, total: usize) -> Result<()> {
-    const STRIDE: usize = 128;
-    if done.is_multiple_of(STRIDE) { budget.checkpoint(stage, done, total) } else { Ok(()) }
-}
-
-/// What `make` gives for each number below `count`.
-pub fn paced<T>(
-    budget: &Budget,
-    stage: &str,
-    count: usize,
-    mut make: impl FnMut(usize) -> T,
-) -> Result<Vec<T>> {
-    (0..count).map(|done| pace(budget, stage, done, count).map(|()| make(done))).collect()
-}
 
 /// A list of numbers for each key, all in one allocation.
 pub struct Lists {
