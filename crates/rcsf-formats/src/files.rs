@@ -9,6 +9,9 @@ pub(crate) const SEPARATORS: [char; 2] = ['/', '\\'];
 pub trait Resolver {
     /// The bytes at `path`, which has `/` between its parts and starts from the input's folder.
     /// `None` if there is no such file or it may not be read.
+    ///
+    /// The path is the input's own word, and may be absolute or hold `..`. One that opens files for strangers must keep
+    /// to its folder, as `rcsf::load` does.
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>>;
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, Vec4};
 use rcsf_humanoid::{Humanoid, LimbKind};
-use rcsf_scene::{Asset, Budget, Clip, Hierarchy, Limit, Placement, Result, Transform};
+use rcsf_scene::{Asset, Budget, Clip, Hemisphere, Hierarchy, Limit, Placement, Result, Transform};
 use rcsf_skeleton::Side;
 
 use crate::clip::player::Player;
@@ -160,6 +160,6 @@ impl<'a> Playback<'a> {
 #[inline]
 fn push_rotation(list: &mut Vec<[f32; 4]>, nodes: usize, rotation: DQuat) {
     let now = Vec4::from(rotation.as_quat());
-    let flips = list.len().checked_sub(nodes).is_some_and(|before| now.dot(Vec4::from(list[before])) < 0.0);
-    list.push(if flips { -now } else { now }.to_array());
+    let last = list.len().checked_sub(nodes).map_or(now, |before| Vec4::from(list[before]));
+    list.push(now.beside(last).to_array());
 }

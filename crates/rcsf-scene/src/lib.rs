@@ -46,4 +46,4 @@ pub use placement::Placement;
 pub use pose::Pose;
 pub use report::{Code, Finding, FindingKind, Report};
 pub use space::{Axis, SourceSpace};
-pub use transform::{Transform, rotation_angle};
+pub use transform::{Hemisphere, Transform, rotation_angle};

@@ -60,3 +60,22 @@ pub fn rotation_angle(a: DQuat, b: DQuat) -> f64 {
     let between = a.conjugate() * b;
     2.0 * between.xyz().length().atan2(between.w.abs())
 }
+
+/// A quaternion and its negative are one rotation. Some players blend the numbers, so neighbouring keys must lie in one
+/// hemisphere.
+pub trait Hemisphere {
+    /// The same rotation, with the sign that is nearer to `other`.
+    fn beside(self, other: Self) -> Self;
+}
+
+macro_rules! hemispheres {
+    ($($quaternion:ty),*) => {$(
+        impl Hemisphere for $quaternion {
+            #[inline]
+            fn beside(self, other: Self) -> Self {
+                if self.dot(other) < 0.0 { -self } else { self }
+            }
+        }
+    )*};
+}
+hemispheres!(DQuat, glam::Quat, glam::Vec4);

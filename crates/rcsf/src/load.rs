@@ -222,7 +222,9 @@ impl Asset {
         }
         // Numbers that were finite in the file's unit may not be in metres.
         if self.scene.space.unit.is_some_and(|settled| settled > unit) {
-            self.scene.check(budget).map_err(|error| error.with_remedy("Check its unit, which --unit corrects"))?;
+            self.scene
+                .check(budget)
+                .map_err(|error| error.with_remedy("Check its unit, which --unit corrects"))?;
         }
         Ok(self)
     }

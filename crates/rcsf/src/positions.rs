@@ -89,7 +89,10 @@ pub fn from_positions(
         let mut asset = Asset::new(name, None, scene);
         asset.scene.clips[0].name = asset.stem();
         asset.report.absorb(report, name);
-        asset.corrected(&LoadOptions { unit, up, map: JointMap::of_search(map), ..LoadOptions::default() }, budget)
+        asset.corrected(
+            &LoadOptions { unit, up, map: JointMap::of_search(map), ..LoadOptions::default() },
+            budget,
+        )
     };
     solve().map_err(|error| error.in_file(name))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Clip, Code, Error, Limit, Result, Target, Track};
+use rcsf_scene::{Clip, Code, Error, Hemisphere, Limit, Result, Target, Track};
 
 use super::asf::{Dof, Freedom, Skeleton, turn};
 use super::{RATE_COMMENT, angle_unit, words};
@@ -48,7 +48,7 @@ impl Channel<'_> {
             }
         }
         let rotation = axes * rotation * axes.conjugate();
-        self.rotation = if rotation.dot(self.rotation) < 0.0 { -rotation } else { rotation };
+        self.rotation = rotation.beside(self.rotation);
         // The root's place is in the world, whatever its axes.
         self.position = self.origin + if self.freedom.node.0 == 0 { shift } else { axes * shift };
     }

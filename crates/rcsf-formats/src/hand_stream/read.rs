@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DQuat, Vec4};
 use rcsf_scene::{
-    Asset, Clip, Code, Error, ErrorKind, Hierarchy, NodeId, Report, Result, Target, Track, rotation_angle,
+    Asset, Clip, Code, Error, ErrorKind, Hemisphere, Hierarchy, NodeId, Report, Result, Target, Track,
+    rotation_angle,
 };
 use rcsf_skeleton::Side;
 use rcsf_skeleton::hand::{self, JointPose, Layout, SteamVrBone, TRACKING_LOST, TrackedHand};
@@ -218,10 +219,9 @@ fn tracks(asset: &Asset, first: usize, frames: &[(f32, TrackedHand)]) -> Vec<Tra
         }
         let turns = keys.clone().any(|key| rotation_angle(key.rotation, rest.rotation) > ROUNDING);
         if turns || bone == SteamVrBone::Wrist as usize {
-            // Players blend the numbers, so neighbouring keys must lie in one hemisphere.
             let values = keys.scan(Vec4::W, |last, key| {
                 let key = Vec4::from(key.rotation.as_quat());
-                *last = key * 1f32.copysign(key.dot(*last));
+                *last = key.beside(*last);
                 Some(last.to_array())
             });
             tracks.push(Track::linear(Target::Rotation(node), times.clone(), values.flatten().collect()));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::DQuat;
 use rcsf_scene::{
-    Asset, Budget, Clip, Code, Error, ErrorKind, Limit, LookAt, Node, NodeId, Report, Result, Target, Track,
-    Transform, rotation_angle,
+    Asset, Budget, Clip, Code, Error, ErrorKind, Hemisphere, Limit, LookAt, Node, NodeId, Report, Result,
+    Target, Track, Transform, rotation_angle,
 };
 use serde_json::{Value, json};
 
@@ -210,7 +210,7 @@ impl File<'_> {
 /// A rotation track's numbers, each key in the hemisphere of the one before it.
 fn keys(rotations: &[DQuat]) -> Vec<f32> {
     let continuous = rotations.iter().scan(DQuat::IDENTITY, |last, &next| {
-        *last = if last.dot(next) < 0.0 { -next } else { next };
+        *last = next.beside(*last);
         Some(last.as_quat().to_array())
     });
     continuous.flatten().collect()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
-use rcsf_scene::{Target, Track, Transform};
+use rcsf_scene::{Hemisphere, Target, Track, Transform};
 
 /// Keys that all lie within this of the first are one value, rounded in different ways.
 const ROUNDING: f32 = 4e-7;
@@ -32,10 +32,9 @@ impl Recorder {
         for (target, values) in &mut self.channels {
             match *target {
                 Target::Rotation(node) => {
-                    // Players blend the numbers, so neighbouring keys must lie in one hemisphere.
                     let key = Vec4::from(pose[node].rotation.as_quat());
-                    let flips = values.last_chunk().is_some_and(|&last| key.dot(Vec4::from(last)) < 0.0);
-                    values.extend_from_slice(&(if flips { -key } else { key }).to_array());
+                    let last = values.last_chunk().map_or(key, |&last| Vec4::from(last));
+                    values.extend_from_slice(&key.beside(last).to_array());
                 }
                 Target::Translation(node) => {
                     values.extend_from_slice(&pose[node].translation.as_vec3().to_array())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rcsf_humanoid::Humanoid;
 use rcsf_scene::NodeId;
-use rcsf_skeleton::{Joint, Part, Segment};
+use rcsf_skeleton::{Joint, Part};
 use serde::Serialize;
 
 use super::tally::figure;
@@ -43,7 +43,7 @@ fn across(joint: Joint, mirrored: bool) -> Joint {
 
 /// A tip only marks where a bone ends, and a twist joint's share of a roll is each rig's own affair.
 pub fn turns_visibly(joint: Joint) -> bool {
-    joint.twist().is_none() && !matches!(joint.part(), Part::ToesTip(_) | Part::Digit(_, _, Segment::Tip))
+    joint.twist().is_none() && !joint.part().is_tip()
 }
 
 /// Each part's joints from the hips outwards. The spine and the chest are one chain, under `Chest`.

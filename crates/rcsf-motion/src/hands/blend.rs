@@ -1,7 +1,7 @@
 //! Between two poses of a hand.
 
 use glam::{DQuat, DVec3, DVec4};
-use rcsf_scene::rotation_angle;
+use rcsf_scene::{Hemisphere, rotation_angle};
 use rcsf_skeleton::hand::{DIGITS, JointPose, TrackedHand};
 
 use super::in_range;
@@ -24,7 +24,7 @@ pub struct Blend {
 fn aligned(hand: &TrackedHand, like: &TrackedHand) -> TrackedHand {
     let mut locals = *if hand.side() == like.side() { *hand } else { hand.mirrored() }.locals();
     for (own, other) in locals.iter_mut().zip(like.locals()) {
-        own.rotation *= 1f64.copysign(own.rotation.dot(other.rotation));
+        own.rotation = own.rotation.beside(other.rotation);
     }
     TrackedHand::from_locals(like.side(), locals)
 }

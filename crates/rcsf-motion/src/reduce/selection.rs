@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use glam::{DQuat, DVec4, Vec3, Vec4};
-use rcsf_scene::{Interpolation, Target, Track, rotation_angle};
+use rcsf_scene::{Hemisphere, Interpolation, Target, Track, rotation_angle};
 
 /// Radians that a joint may turn between kept keys. Near half a turn, a player could go the other way round.
 const WIDEST_TURN: f64 = 100.0_f64.to_radians();
@@ -75,11 +75,10 @@ impl<'a> Selection<'a> {
             None => self.track.clone(),
         };
         if matches!(track.target, Target::Rotation(_)) && track.interpolation == Interpolation::Linear {
-            // Some players blend the numbers, so neighbouring keys must lie in one hemisphere.
             let mut before = Vec4::ZERO;
             for key in track.values.chunks_exact_mut(4) {
                 let own = Vec4::from_slice(key);
-                before = if own.dot(before) < 0.0 { -own } else { own };
+                before = own.beside(before);
                 before.write_to_slice(key);
             }
         }

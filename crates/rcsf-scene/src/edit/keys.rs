@@ -8,7 +8,8 @@ use glam::{DAffine3, Vec4};
 use super::Edit;
 use super::route::Route;
 use crate::{
-    Asset, Budget, Clip, Interpolation, Limit, NodeId, Result, Target, Track, Transform, rotation_angle,
+    Asset, Budget, Clip, Hemisphere, Interpolation, Limit, NodeId, Result, Target, Track, Transform,
+    rotation_angle,
 };
 
 /// Metres from a joint to the farthest flesh that it swings, which turns a tolerance into an angle.
@@ -260,7 +261,7 @@ fn values<'a>(channel: usize, keys: impl Iterator<Item = &'a Transform>) -> Vec<
             0 => values.extend(key.translation.as_vec3().to_array()),
             1 => {
                 let rotation = Vec4::from(key.rotation.as_quat());
-                last = rotation * 1f32.copysign(rotation.dot(last));
+                last = rotation.beside(last);
                 values.extend(last.to_array());
             }
             _ => values.extend(key.scale.as_vec3().to_array()),

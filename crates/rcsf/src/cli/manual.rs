@@ -28,7 +28,8 @@ impl Completions {
 /// One page with a section for each command, where the generator would write a page for each.
 pub fn man_page() -> Result<Done> {
     let render = || {
-        let (rcsf, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        let (mut rcsf, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        rcsf.build();
         let whole = Man::new(rcsf.clone());
         for section in [
             Man::render_title,
@@ -41,7 +42,11 @@ pub fn man_page() -> Result<Done> {
         let mut page = String::from_utf8_lossy(&page).into_owned();
         for command in rcsf.get_subcommands() {
             let (name, mut text) = (format!("rcsf {}", command.get_name()), Vec::new());
-            let part = Man::new(command.clone().bin_name(&name).disable_help_flag(true));
+            let own = command.clone().mut_args(|arg| {
+                let is_shared = arg.is_global_set() || arg.get_id() == "help";
+                arg.hide(is_shared)
+            });
+            let part = Man::new(own);
             for section in
                 [Man::render_description_section, Man::render_synopsis_section, Man::render_options_section]
             {

@@ -1,10 +1,12 @@
 //! Clips as arrays, in and out, and transforms in a caller's own space.
 
-use rcsf::glam::{Quat, Vec3};
+use bytemuck::cast;
+use glam::{Quat, Vec3};
 use rcsf::{
     Asset, Axis, Budget, ErrorKind, FrameOptions, Frames, Handedness, Limit, LoadOptions, Poses, Skeleton,
-    Space, Transform,
+    Space,
 };
+use rcsf_scene::Transform;
 
 use crate::kit::*;
 
@@ -148,7 +150,7 @@ fn arrays_that_do_not_fit_are_refused_before_any_pose_is_given() {
         assert!(asset.with_clip("bad", &bad, &Budget::default()).is_err());
     }
     for parents in [vec![Some(1), Some(0)], vec![None, Some(2)], vec![None]] {
-        let skeleton = Skeleton::new(Vec::new(), parents, vec![Transform::IDENTITY; 2]);
+        let skeleton = Skeleton::new(Vec::new(), parents, vec![rcsf::Transform::IDENTITY; 2]);
         assert!(
             rcsf::from_skeleton("bad", &skeleton, None, &LoadOptions::default(), &Budget::default()).is_err()
         );
@@ -166,13 +168,27 @@ fn every_space_keeps_a_transform_s_effect_and_gives_it_back() {
                 assert_eq!(up.vector().abs(), forward.vector().abs());
                 continue;
             };
-            let point = |point: DVec3| space.export(&Transform::from_translation(point)).translation;
+            let export = |own: Transform| cast::<_, Transform>(space.export(&cast(own)));
+            let point = |point: DVec3| export(Transform::from_translation(point)).translation;
             assert_eq!([point(Y), point(Z)], [up, forward].map(|axis| 100.0 * axis.vector()));
             assert_eq!(point(X).cross(point(Y)).dot(point(Z)).signum(), sign);
-            let (theirs, local) = (space.export(&own), dvec3(0.2, -0.4, 0.9));
+            let (theirs, local) = (export(own), dvec3(0.2, -0.4, 0.9));
             let moved = theirs.to_affine().transform_point3(point(local));
             assert!(moved.abs_diff_eq(point(own.to_affine().transform_point3(local)), 1e-9));
-            assert!(space.import(&theirs).to_affine().abs_diff_eq(own.to_affine(), 1e-12));
+            assert!(
+                cast::<_, Transform>(space.import(&cast(theirs)))
+                    .to_affine()
+                    .abs_diff_eq(own.to_affine(), 1e-12)
+            );
         }
     }
+}
+
+#[test]
+fn a_new_clip_cannot_take_the_name_of_another() {
+    let (asset, budget) = (performer().load(), Budget::default());
+    let frames = asset.frames(&Default::default(), &budget).unwrap();
+    let poses = Poses::new(frames.times, frames.rotations, frames.translations);
+    let named = asset.with_clip("again", &poses, &budget).unwrap();
+    assert_refused(named.with_clip("again", &poses, &budget), ErrorKind::InvalidOption, &["again"]);
 }

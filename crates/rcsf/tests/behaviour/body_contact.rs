@@ -189,7 +189,9 @@ fn live_poses_clap_too() {
         let mut nearest = f64::MAX;
         for time in (0..120).map(|frame| f64::from(frame) / 60.0) {
             if let Some(pose) = live.push(time, &source.pose_at(0, time).unwrap()).unwrap() {
-                nearest = nearest.min(2.0 * hierarchy.world(pose)[target.node("LeftHand")].translation.x);
+                nearest = nearest.min(
+                    2.0 * hierarchy.world(bytemuck::cast_slice(pose))[target.node("LeftHand")].translation.x,
+                );
             }
         }
         assert_near(nearest, 0.024, TOUCHING, format!("the distance between the wrists, {delay} poses late"));

@@ -276,7 +276,7 @@ fn a_mirror_image_and_an_excerpt_are_faithful_when_declared() {
     let found = try_compare(&whole, &excerpt, |options| options.start = 0.3).unwrap();
     assert_faithful(&found.clips[0].fidelity);
     assert!(found.report.has("clip-lengths-differ"));
-    for start in [-1.0, f32::NAN, 5.0] {
+    for start in [-1.0, f64::NAN, 5.0] {
         assert_refused(
             try_compare(&whole, &excerpt, |options| options.start = start),
             ErrorKind::InvalidOption,

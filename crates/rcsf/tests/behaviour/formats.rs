@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::DAffine3;
-use rcsf::{Asset, Axis, Budget, ConvertOptions, EncodeOptions, LoadOptions, Standard, Transform};
+use rcsf::{Asset, Axis, Budget, ConvertOptions, EncodeOptions, LoadOptions, Standard};
+use rcsf_scene::Transform;
 use rcsf_scene::{Hierarchy, NodeId};
 
 use crate::kit::*;

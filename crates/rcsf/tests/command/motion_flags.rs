@@ -22,7 +22,7 @@ fn travel(desk: &Desk, name: &str) -> f64 {
     let result = rcsf::load(desk.path("out.glb"), &LoadOptions::default(), &Budget::default()).unwrap();
     let node = result.node_names().iter().position(|own| own == name).unwrap();
     let [first, last] = [0.0, 100.0].map(|time| result.pose_at(0, time).unwrap()[node].translation);
-    first.distance(last)
+    glam::DVec3::from(first).distance(last.into())
 }
 
 #[test]

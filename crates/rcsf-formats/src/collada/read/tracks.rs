@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DMat4, DVec3};
-use rcsf_scene::{Interpolation, NodeId, Result, Target, Track, Transform};
+use rcsf_scene::{Hemisphere, Interpolation, NodeId, Result, Target, Track, Transform};
 
 use super::curve::Curve;
 use super::document::matrix;
@@ -48,9 +48,7 @@ impl Baker {
         for &time in &times {
             drivers.iter().for_each(|driver| driver.set(time, &mut values));
             let mut key = decompose(&placed.stack.evaluate(&values), placed.element)?;
-            if keys.last().is_some_and(|last| last.rotation.dot(key.rotation) < 0.0) {
-                key.rotation = -key.rotation;
-            }
+            key.rotation = key.rotation.beside(keys.last().unwrap_or(&key).rotation);
             keys.push(key);
         }
         let rest = job.asset.nodes[node].rest;

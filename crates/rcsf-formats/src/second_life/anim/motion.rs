@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DQuat, DVec3};
-use rcsf_scene::{Asset, Clip, Node, NodeId, NodeKind, Target, Track, Transform, rotation_angle};
+use rcsf_scene::{Asset, Clip, Hemisphere, Node, NodeId, NodeKind, Target, Track, Transform, rotation_angle};
 use rcsf_skeleton::bento::{Platform, Stock};
 
 /// A viewer blends a quaternion's numbers, where a clip follows the arc. Within this turn they differ by 0.02 degrees.
@@ -77,9 +77,8 @@ impl Motion {
             let origin = if joint == Stock::PELVIS { self.rest[joint] } else { DVec3::ZERO };
             let mut before = DQuat::IDENTITY;
             let rotation = |&(time, rotation): &(f32, DQuat)| {
-                // Some players blend the numbers, so neighbouring keys must lie in one hemisphere.
                 let own = to_parent * rotation * platform.to_node().conjugate();
-                before = if own.dot(before) < 0.0 { -own } else { own };
+                before = own.beside(before);
                 (time, before.as_quat().to_array())
             };
             let position =

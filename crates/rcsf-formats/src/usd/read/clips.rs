@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DVec3, Quat};
-use rcsf_scene::{Clip, Error, NodeId, Result, Target, Track, Transform};
+use rcsf_scene::{Clip, Error, Hemisphere, NodeId, Result, Target, Track, Transform};
 
 use super::skeleton::{Skeleton, Skeletons};
 use super::xform::{Xform, quaternion};
@@ -87,9 +87,9 @@ impl Keys {
     fn push(&mut self, transform: Transform) {
         let [translations, rotations, scales] = &mut self.0;
         let rotation = transform.rotation.as_quat();
-        let flips = rotations.last_chunk().is_some_and(|&last| Quat::from_array(last).dot(rotation) < 0.0);
+        let last = rotations.last_chunk().map_or(rotation, |&last| Quat::from_array(last));
         translations.extend(transform.translation.as_vec3().to_array());
-        rotations.extend(if flips { -rotation } else { rotation }.to_array());
+        rotations.extend(rotation.beside(last).to_array());
         scales.extend(transform.scale.as_vec3().to_array());
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, Quat, Vec3};
-use rcsf_scene::{Asset, Budget, Hierarchy, NodeId, Result};
+use rcsf_scene::{Asset, Budget, Hemisphere, Hierarchy, NodeId, Result};
 
 use super::rig::{Binding, Rig};
 use super::text::{Text, identifier, list, tokens, tuple};
@@ -57,14 +57,9 @@ impl Motion {
             frames.play(asset, clip, budget, |_, pose| {
                 let world = hierarchy.world(&pose.locals);
                 let (locals, _) = rig.pose(&pose.locals, &world);
-                // Some readers blend quaternions without looking for the shorter arc.
                 let rotations = locals.iter().enumerate().map(|(joint, local)| {
                     let rotation = local.rotation.as_quat();
-                    if motion.rotations.last().is_some_and(|last| last[joint].dot(rotation) < 0.0) {
-                        -rotation
-                    } else {
-                        rotation
-                    }
+                    motion.rotations.last().map_or(rotation, |last| rotation.beside(last[joint]))
                 });
                 motion.rotations.push(rotations.collect());
                 motion.translations.push(locals.iter().map(|local| local.translation.as_vec3()).collect());

@@ -4,7 +4,7 @@
 //! with those axes, where a translation, a rotation and a scale say the same exactly.
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Clip, NodeId, Result, Target, Track, Transform};
+use rcsf_scene::{Clip, Hemisphere, NodeId, Result, Target, Track, Transform};
 
 use super::element::Element;
 
@@ -79,7 +79,7 @@ impl Placed {
             Keys::Rotation(keys) => {
                 let near_the_last = keys.iter().scan(DQuat::IDENTITY, |last, &key| {
                     let next = self.rotation(key);
-                    *last = if last.dot(next) < 0.0 { -next } else { next };
+                    *last = next.beside(*last);
                     Some(last.as_quat().to_array())
                 });
                 (Target::Rotation(self.node), near_the_last.flatten().collect())

@@ -78,7 +78,7 @@ fn converting_back_restores_the_names_the_hierarchy_and_the_motion() {
     for name in before.joints().into_iter().filter(|&name| name != "tail") {
         assert_eq!(after.parent(name), before.parent(name));
         let [a, b] =
-            [&before, &after].map(|file| rcsf::Transform::from_affine(&file.matrix(name, Some(1.07))));
+            [&before, &after].map(|file| rcsf_scene::Transform::from_affine(&file.matrix(name, Some(1.07))));
         assert_under(degrees_apart(a.rotation, b.rotation), 0.02, name);
         assert_under(a.translation.distance(b.translation), 2.0 * SAME, name);
     }
@@ -209,7 +209,7 @@ fn a_joint_map_still_holds_after_a_conversion() {
 
 #[test]
 fn only_its_own_character_goes_to_where_a_sunken_reference_stands() {
-    let sunken = character().under("Stage", rcsf::Transform::from_translation(-Y)).load();
+    let sunken = character().under("Stage", rcsf_scene::Transform::from_translation(-Y)).load();
     let ankle = |character: &Asset| {
         Saved::of(&try_convert(character, &skeleton_of(&sunken)).unwrap()).at("LeftFoot", None).y
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rcsf::Transform;
+use rcsf_scene::Transform;
 use rcsf_scene::{Mesh, MeshId, Morph, Node, Primitive, Track, Vertices};
 use serde_json::json;
 

@@ -158,9 +158,9 @@ fn each_standard_rests_in_its_pose_and_is_bound_there() {
 
 #[test]
 fn a_body_is_turned_to_the_standard_s_facing_and_stood_on_its_floor() {
-    let aside = rcsf::Transform {
+    let aside = rcsf_scene::Transform {
         rotation: DQuat::from_rotation_y(90f64.to_radians()),
-        ..rcsf::Transform::from_translation(dvec3(2.0, -1.0, 0.5))
+        ..rcsf_scene::Transform::from_translation(dvec3(2.0, -1.0, 0.5))
     };
     let (plain, model) = (Saved::of(&performer().load()), performer().under("Stage", aside));
     for (name, turn) in [("rcsf", 1.0), ("vrm0", -1.0)] {
@@ -236,7 +236,7 @@ proptest! {
 #[test]
 fn own_and_retargeted_clips_of_a_body_modelled_under_the_floor_both_stand_on_it() {
     let sunken =
-        Toy::game_rig().playing(probe()).build().under("Stage", rcsf::Transform::from_translation(-Y));
+        Toy::game_rig().playing(probe()).build().under("Stage", rcsf_scene::Transform::from_translation(-Y));
     let both = try_retarget(&performer(), &sunken, &exact()).unwrap();
     let mut result = Saved::of(&try_convert(&both, &to("ue4")).unwrap());
     for clip in ["retargeted", "own"] {

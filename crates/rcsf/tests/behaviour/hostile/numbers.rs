@@ -70,3 +70,13 @@ fn a_number_that_is_none_is_refused_in_text() {
         assert_refused(outcome, ErrorKind::Corrupt, &["line"]);
     }
 }
+
+#[test]
+fn a_unit_that_takes_a_key_past_single_precision_is_refused() {
+    let mut model = short_performer();
+    let mut tracks = model.scene.clips[0].tracks.iter_mut();
+    tracks.find(|track| matches!(track.target, Target::Translation(_))).unwrap().values[3] = 1e37;
+    let (asset, mut options) = (model.load(), rcsf::LoadOptions::default());
+    options.unit = Some(1000.0);
+    assert_refused(asset.corrected(&options, &Budget::default()), ErrorKind::Corrupt, &["--unit"]);
+}

@@ -44,7 +44,7 @@ fn every_placed_copy_of_a_mesh_is_bound_where_it_stands_and_others_can_be_left_o
     scene.meshes.extend(button.scene().meshes);
     let places = [dvec3(0.6, 1.46, -0.015), dvec3(0.09, 0.3, 0.06)];
     for place in places {
-        let rest = rcsf::Transform::from_translation(place);
+        let rest = rcsf_scene::Transform::from_translation(place);
         scene.add_node(
             Node { name: "button".to_owned(), mesh: Some(MeshId(1)), rest, ..Node::default() },
             None,

@@ -81,5 +81,5 @@ fn scaled(mut model: Model, label: &str, scale: DVec3) -> Model {
 }
 
 fn turned_round(model: Model, turn: DQuat) -> Model {
-    model.under("Stage", rcsf::Transform { rotation: turn, ..rcsf::Transform::IDENTITY })
+    model.under("Stage", rcsf_scene::Transform { rotation: turn, ..rcsf_scene::Transform::IDENTITY })
 }
