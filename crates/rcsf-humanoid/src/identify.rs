@@ -81,7 +81,10 @@ fn identify_with(asset: &Asset, pins: &Pins, budget: &Budget, report: &mut Repor
     }
     let posed = posing::pose(&survey, &hierarchy, &body, &found, report)?;
     let declared = asset.declared_map.as_ref().and_then(|map| rcsf_skeleton::KnownRig::named(&map.standard));
-    let family = declared.or(survey.names.family).map(|rig| rig.name);
+    // Most of RCSF's names are VRM's and Unity's too, so only all of them tell.
+    let is_rcsf = found.joints.iter().all(|(joint, own)| asset.nodes[own.node].name == joint.to_string());
+    let by_names = if is_rcsf { Some("rcsf") } else { survey.names.family.map(|rig| rig.name) };
+    let family = declared.map(|rig| rig.name).or(by_names);
     note_skin_left_behind(&survey, &posed.tree, posed.hips, report);
     let followers = parts::followers(&survey, &body, &found);
     Ok(Humanoid {

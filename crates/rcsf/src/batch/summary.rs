@@ -38,7 +38,7 @@ pub struct Cause {
     /// How many inputs failed so.
     pub files: usize,
     /// The first one's error.
-    pub first: Error,
+    pub error: Error,
 }
 
 /// How common one sort of finding is.
@@ -78,11 +78,11 @@ impl Summary {
         }
         let Some(error) = &row.error else { return };
         let of_its_kind =
-            || self.causes.iter().enumerate().filter(|(_, cause)| cause.first.kind() == error.kind());
-        let alike = of_its_kind().find(|(_, cause)| wording(&cause.first).eq(wording(error)));
+            || self.causes.iter().enumerate().filter(|(_, cause)| cause.error.kind() == error.kind());
+        let alike = of_its_kind().find(|(_, cause)| wording(&cause.error).eq(wording(error)));
         match alike.or(of_its_kind().next().filter(|_| self.causes.len() >= MOST_CAUSES)) {
             Some((index, _)) => self.causes[index].files += 1,
-            None => self.causes.push(Cause { files: 1, first: error.clone() }),
+            None => self.causes.push(Cause { files: 1, error: error.clone() }),
         }
     }
 

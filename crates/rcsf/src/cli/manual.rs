@@ -30,7 +30,7 @@ pub fn man_page() -> Result<Done> {
     let render = || {
         let (mut rcsf, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
         rcsf.build();
-        let whole = Man::new(rcsf.clone());
+        let whole = Man::new(rcsf.clone()).date(" "); // An empty date would be left out, and the version taken for it.
         for section in [
             Man::render_title,
             Man::render_name_section,

@@ -42,8 +42,8 @@ fn a_panic_is_the_failure_of_one_file() {
         rcsf::batch([&folder], &options, &Budget::default(), work, |row| rows.push(row.status)).unwrap();
     assert_eq!(rows, [Status::Failed, Status::Done, Status::Failed, Status::Done]);
     let [cause] = &summary.causes[..] else { panic!("{summary:?}") };
-    assert_eq!((cause.files, cause.first.kind(), summary.is_success()), (2, ErrorKind::Internal, false));
-    assert!(cause.first.to_string().contains("0.bvh: the work on it panicked: cannot do"), "{}", cause.first);
+    assert_eq!((cause.files, cause.error.kind(), summary.is_success()), (2, ErrorKind::Internal, false));
+    assert!(cause.error.to_string().contains("0.bvh: the work on it panicked: cannot do"), "{}", cause.error);
 }
 
 #[test]

@@ -85,6 +85,11 @@ fn prefixes_change_no_role_and_are_written_back() {
 }
 
 #[test]
+fn rcsf_s_own_names_are_not_taken_for_vrm_s() {
+    assert_eq!(rcsf::inspect(&rcsf::Asset::mannequin(), &Default::default()).unwrap().family, Some("rcsf"));
+}
+
+#[test]
 fn mixamo_s_prefix_names_the_family() {
     assert_eq!(character().named_as("mixamo", "mixamorig:").inspect().family, Some("mixamo"));
 }

@@ -96,7 +96,7 @@ pub fn summary(summary: &Summary) -> String {
         .map(|found| format!("{:<7} in {}: [{}]", found.kind, counted(found.files, "file"), found.code));
     let causes = summary.causes.iter().map(|cause| {
         let such_as = if cause.files > 1 { ", such as" } else { ":" };
-        format!("failed  in {}{such_as} {}", counted(cause.files, "file"), cause.first)
+        format!("failed  in {}{such_as} {}", counted(cause.files, "file"), cause.error)
     });
     let counts = [
         (summary.done, "done"),
