@@ -41,6 +41,7 @@ class Corrections(Budget, total=False):
 class Load(Corrections, total=False):
     in_fps: float | None
     body_model: File | None
+    textures: Path | None
     skeleton: File | None
 
 
@@ -50,6 +51,7 @@ class Encode(Budget, total=False):
     out_unit: Unit
     out_up: str | None
     humanml3d: bool
+    rotation_order: Literal["zxy", "zyx", "yxz", "xyz", "yzx", "xzy"] | None
     collada_morphs: bool
     keep_unproven: bool
     priority: int | None
@@ -73,6 +75,7 @@ class _Making(Load, Encode, total=False):
     max_joints: int | None
     max_influences: int | None
     fallback_core: bool
+    add_root: bool
     khr_skeleton_bone: bool | None
     no_khr_skeleton_bone: bool
     end_bones: bool
@@ -86,6 +89,7 @@ class _Making(Load, Encode, total=False):
 class Convert(_Making, total=False):
     clip: Names
     range: Range
+    fps: float | None
 
 
 class _Transfer(Budget, total=False):
@@ -102,7 +106,6 @@ class _Transfer(Budget, total=False):
 
 
 class Retarget(Convert, _Transfer, total=False):
-    fps: float | None
     tolerance: float | str | None
     onto_map: File | None
     onto_unit: Unit

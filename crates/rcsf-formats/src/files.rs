@@ -63,6 +63,19 @@ pub struct ReadOptions<'a> {
     pub space: SourceSpace,
 }
 
+/// The order of a BVH's rotation channels, which compose as listed: `Zxy` is Rz · Rx · Ry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is its three axes")]
+pub enum RotationOrder {
+    #[default]
+    Zxy,
+    Zyx,
+    Yxz,
+    Xyz,
+    Yzx,
+    Xzy,
+}
+
 /// The space that a file is written in.
 #[derive(Clone, Copy, Debug)]
 pub struct WriteSpace {
@@ -72,11 +85,13 @@ pub struct WriteSpace {
     pub up: Axis,
     /// Whether joint positions are laid out as HumanML3D has them, and not as SMPL does.
     pub humanml3d: bool,
+    /// For every joint of a BVH. By default each has the one that suits its motion.
+    pub rotation_order: Option<RotationOrder>,
 }
 
 impl Default for WriteSpace {
     fn default() -> Self {
-        Self { unit: 1.0, up: Axis::Y, humanml3d: false }
+        Self { unit: 1.0, up: Axis::Y, humanml3d: false, rotation_order: None }
     }
 }
 

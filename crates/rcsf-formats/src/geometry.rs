@@ -22,3 +22,6 @@ pub(crate) fn mend_normals(vertices: &mut Vertices, indices: &[u32]) {
         *normal = sum.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3();
     }
 }
+
+/// In metres.
+pub(crate) const INCH: f64 = 0.0254;

@@ -34,7 +34,9 @@ impl Asset {
         let is_for_viewer = match Format::of(name) {
             Some(Format::Anim) => true,
             // The uploader's BVH has one space, so whoever asks for another wants a plain one.
-            Some(Format::Bvh) if options.unit.is_none() && options.up.is_none() => {
+            Some(Format::Bvh)
+                if options.unit.is_none() && options.up.is_none() && options.rotation_order.is_none() =>
+            {
                 !scene.clips.is_empty() && second_life::has_viewer_skeleton(scene)
             }
             _ => false,

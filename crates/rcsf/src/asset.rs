@@ -48,6 +48,9 @@ impl Identified {
 }
 
 impl Asset {
+    /// The name that stands for the built-in body wherever a file is read.
+    pub(crate) const MANNEQUIN: &str = "mannequin";
+
     pub(crate) fn new(name: &str, format: Option<Format>, scene: rcsf_scene::Asset) -> Self {
         let (map, body, report, clip_reports, inputs) = Default::default();
         Self {
@@ -67,7 +70,7 @@ impl Asset {
 
     /// The built-in body: a skinned figure 1.75 m tall, with fingers, on the RCSF skeleton.
     pub fn mannequin() -> Self {
-        Self::new("mannequin", None, rcsf_rig::mannequin())
+        Self::new(Self::MANNEQUIN, None, rcsf_rig::mannequin())
     }
 
     /// The path or name that it was loaded under.
@@ -106,6 +109,16 @@ impl Asset {
             rcsf_formats::second_life::skip_seconds(clip, start.unwrap_or(0.0) as f32);
         }
         Ok(cut)
+    }
+
+    /// The same with each clip resampled to `fps` keys a second. From 10 on, its length is rounded to whole frames.
+    pub fn with_fps(&self, fps: f64, budget: &Budget) -> Result<Self> {
+        let (budget, fps) = (&budget.timed(), crate::retarget::checked_rate(fps)?);
+        let mut even = Self { origin: None, ..self.clone() };
+        for clip in &mut even.scene.clips {
+            *clip = rcsf_motion::at_rate(clip, fps, budget).map_err(|error| error.in_file(&self.name))?;
+        }
+        Ok(even)
     }
 
     /// Its file's name without folder or extension.

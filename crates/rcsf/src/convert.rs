@@ -23,6 +23,8 @@ pub struct ConvertOptions {
     pub max_influences: Option<usize>,
     /// Keeps only the core joints, and does not refuse, if the standard or `max_joints` cannot be met otherwise.
     pub fallback_core: bool,
+    /// Adds the root joint that [`RootMotion::Extract`](crate::RootMotion::Extract) would, so that such clips fit it.
+    pub add_root: bool,
     /// For a result that is a VRM.
     pub vrm: VrmOptions,
     /// `KHR_skeleton_bone` and end markers.
@@ -62,6 +64,9 @@ pub fn convert(asset: &Asset, options: &ConvertOptions, budget: &Budget) -> Resu
         crate::skeleton_bone::finish(&mut result, &options.bones, is_rcsf, budget)
     };
     steps().map_err(|error| error.in_file(&asset.name))?;
+    if options.add_root {
+        result = result.with_root(budget)?;
+    }
     if let Some(conversion) = &mut result.conversion {
         conversion.recount(&result.scene);
     }

@@ -7,13 +7,20 @@ use std::ops::Range;
 use rcsf_formats::{Capacity, Format, WriteSpace};
 use rcsf_scene::{Axis, Budget, Clip, Code, Error, ErrorKind, Report, Result, Target, Track};
 
-use crate::{AnimOptions, Asset, Output};
+use crate::{AnimOptions, Asset, Output, RotationOrder};
 
 const MESHES_LOST: Code = Code::lost("meshes-not-held");
 const CLIPS_LOST: Code = Code::lost("clips-not-held");
 const MORPH_KEYS_LOST: Code = Code::lost("morph-keys-not-held");
-const MORPHS_LEFT_OUT: Code = Code::lost("collada-morphs-left-out");
+const MORPHS_LEFT_OUT: Code = Code::lost("collada-morphs-dropped");
+const KEYS_RESTORED: Code = Code::warning("reduction-not-held");
+const LATER_CLIPS: Code = Code::warning("several-clips");
 const SPACE_FIXED: Code = Code::warning("space-fixed");
+
+/// Findings on a skin, which say nothing of a file of the mannequin's skeleton alone.
+const SKIN_CODES: [&str; 3] = ["rest-pose-baked", "joints-folded", "influences-dropped"];
+/// The formats that are written with a key in every frame.
+const EVEN_FRAMES: [&str; 9] = ["fbx", "bvh", "amc", "npz", "npy", "usd", "usda", "usdz", "vrma"];
 
 /// What goes into a file, and in which space.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +36,8 @@ pub struct EncodeOptions {
     pub split_clips: bool,
     /// Writes an `.npy` as HumanML3D has it, with 22 joints at 20 frames a second, and not with SMPL's 24.
     pub humanml3d: bool,
+    /// One order for all joints of a BVH. By default each gets one that keeps it clear of gimbal lock.
+    pub rotation_order: Option<RotationOrder>,
     /// Writes morph targets into COLLADA, which Blender reads and Assimp refuses.
     pub collada_morphs: bool,
     /// Returns a Bento mesh of which the gate could decide nothing, and does not refuse it.
@@ -76,7 +85,7 @@ impl Asset {
         // Animation files of a retarget are for its new clips.
         let own = scene.clips.len().saturating_sub(self.clip_reports.len());
         if own > 0 && !self.clip_reports.is_empty() && (options.no_mesh || options.split_clips) {
-            report.add(CLIPS_LOST, format!("the {own} clips that the character came with are left out"));
+            report.add(CLIPS_LOST, format!("the clips that the character came with are left out ({own})"));
             scene.to_mut().clips.drain(..own);
         }
         output.is_split = options.split_clips && capacity.clips > 0 && !scene.clips.is_empty();
@@ -84,7 +93,11 @@ impl Asset {
             true => split(name, &scene.clips),
             false => vec![(name.to_owned(), self.clips_for(scene.clips.len(), capacity, &mut report)?)],
         };
+        self.note_surprises(name, parts[0].1.len(), &mut report);
         output.report.absorb(report, name);
+        if !capacity.meshes || options.no_mesh {
+            output.report.retain(|finding| !(self.is_built_in() && SKIN_CODES.contains(&finding.code)));
+        }
         if Format::of(name) == Some(Format::Vrma) {
             // They came with the conversion to VRM's skeleton, and an animation has no licence fields.
             output.report.retain(|finding| finding.code != "vrm-terms");
@@ -119,6 +132,29 @@ impl Asset {
         Ok(())
     }
 
+    fn is_built_in(&self) -> bool {
+        self.format.is_none() && self.name == Self::MANNEQUIN
+    }
+
+    /// Where a file of so many `clips` is whole, and yet will not do what its user meant.
+    fn note_surprises(&self, name: &str, clips: usize, report: &mut Report) {
+        let extension = Format::of(name).map_or("", Format::extension);
+        if EVEN_FRAMES.contains(&extension) && self.clip_reports.iter().any(|clip| clip.reduction.is_some()) {
+            report.add(
+                KEYS_RESTORED,
+                "the format gets a key in every frame, so --tolerance makes it no smaller",
+            );
+        }
+        if extension == "vrma" && clips > 1 {
+            report.add(
+                LATER_CLIPS,
+                format!(
+                    "players take only the first of its {clips} clips; --split-clips writes a file for each"
+                ),
+            );
+        }
+    }
+
     fn scene_for(
         &self,
         name: &str,
@@ -127,7 +163,9 @@ impl Asset {
         budget: &Budget,
         report: &mut Report,
     ) -> Result<Cow<'_, rcsf_scene::Asset>> {
-        if !capacity.meshes && !options.no_mesh && !self.scene.meshes.is_empty() {
+        // Whoever retargets into such a format wants the clip alone.
+        let is_for_clips = options.no_mesh || !self.clip_reports.is_empty();
+        if !capacity.meshes && !is_for_clips && !self.scene.meshes.is_empty() {
             report.add(MESHES_LOST, "the format holds no meshes or materials");
         }
         let format = Format::of(name);
@@ -189,7 +227,7 @@ impl Asset {
                 "the format fixes its unit and its up axis, so those that were asked for are not used",
             );
         }
-        Ok(WriteSpace { unit, up, humanml3d: options.humanml3d })
+        Ok(WriteSpace { unit, up, humanml3d: options.humanml3d, rotation_order: options.rotation_order })
     }
 
     /// The indices of the clips that go into one file.

@@ -83,9 +83,9 @@ pub(crate) struct Trail {
     pub side_files: BTreeMap<String, Option<Digest>>,
 }
 
-/// Finds side files in an input's folder and below it, and nowhere else: the input may be a stranger's.
+/// Finds side files in an input's folder and below it, and nowhere else unless the user says so: the input may be a stranger's.
 pub(crate) struct Folder<'a> {
-    root: PathBuf,
+    roots: Vec<PathBuf>,
     listings: &'a Listings,
     budget: &'a Budget,
     pub opened: RefCell<Vec<PathBuf>>,
@@ -96,12 +96,18 @@ pub(crate) struct Folder<'a> {
 impl<'a> Folder<'a> {
     pub fn of(input: &Path, listings: &'a Listings, budget: &'a Budget) -> Self {
         Self {
-            root: parent_folder(input).to_owned(),
+            roots: vec![parent_folder(input).to_owned()],
             listings,
             budget,
             opened: RefCell::default(),
             trail: None,
         }
+    }
+
+    /// The same with another folder to search after its own.
+    pub fn and(mut self, other: Option<&Path>) -> Self {
+        self.roots.extend(other.map(Path::to_owned));
+        self
     }
 
     pub fn read_input(&self, path: &Path) -> Result<Vec<u8>> {
@@ -114,7 +120,11 @@ impl<'a> Folder<'a> {
 
     /// Letter case is ignored, since most files are made on systems that ignore it.
     pub fn locate(&self, path: &str) -> Option<PathBuf> {
-        let mut found = self.root.clone();
+        self.roots.iter().find_map(|root| self.locate_below(root, path))
+    }
+
+    fn locate_below(&self, root: &Path, path: &str) -> Option<PathBuf> {
+        let mut found = root.to_owned();
         for component in Path::new(path).components() {
             let wanted = match component {
                 Component::Normal(name) => name,
@@ -129,7 +139,7 @@ impl<'a> Folder<'a> {
         }
         // A link may lead out of the folder.
         let real = found.canonicalize().ok()?;
-        (real.starts_with(self.root.canonicalize().ok()?) && real.is_file()).then_some(found)
+        (real.starts_with(root.canonicalize().ok()?) && real.is_file()).then_some(found)
     }
 }
 

@@ -89,7 +89,7 @@ pub struct ClipSummary {
 #[non_exhaustive]
 pub struct SpaceSummary {
     /// Metres in one of its units.
-    pub unit: f64,
+    pub unit_m: f64,
     /// Whether the file or the user stated that. If not, it was inferred.
     pub unit_declared: bool,
     /// Its axis that points up.
@@ -160,7 +160,7 @@ pub fn inspect(asset: &Asset, budget: &Budget) -> Result<Inspection> {
         images: scene.images.len(),
     };
     let space = SpaceSummary {
-        unit: scene.space.unit.unwrap_or(1.0),
+        unit_m: scene.space.unit.unwrap_or(1.0),
         unit_declared: asset.declared.unit.is_some(),
         up: scene.space.up.unwrap_or(Axis::Y),
         up_declared: asset.declared.up.is_some(),
@@ -175,7 +175,7 @@ pub fn inspect(asset: &Asset, budget: &Budget) -> Result<Inspection> {
         humanoid: body.is_some(),
         hands: body.filter(|body| !body.is_whole()).map(Humanoid::hands).unwrap_or_default(),
         refusal: found.as_ref().err().map(|refusal| refusal.cause().to_owned()),
-        family: body.and_then(Humanoid::family),
+        family: body.and_then(|body| family(asset, body)),
         pose: body.filter(|body| body.is_whole()).map(pose_summary),
         joints: body.map(|body| joint_matches(scene, body)).unwrap_or_default(),
         auxiliary: auxiliary.map(|node| scene.node_label(node)).collect(),
@@ -196,6 +196,13 @@ impl Asset {
             })
             .collect()
     }
+}
+
+/// The known rigs' names are matched loosely, which does not tell Unity's from VRM's. A standard's own spelling does.
+fn family(asset: &Asset, body: &Humanoid) -> Option<&'static str> {
+    let spelt =
+        crate::Standard::of_body(asset, body).and_then(|table| rcsf_skeleton::KnownRig::named(&table.name));
+    spelt.map(|rig| rig.name).or(body.family())
 }
 
 fn rounded(number: f64, places: i32) -> f64 {

@@ -83,7 +83,7 @@ pub use poses::Poses;
 pub use positions::{Positions, from_positions};
 pub use preview::{PreviewOptions, preview};
 pub use rcsf_formats::second_life::{AnimOptions, HandPose};
-pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver};
+pub use rcsf_formats::{Format, NoSideFiles, OutputFile, Resolver, RotationOrder};
 pub use rcsf_humanoid::{Evidence, RestKind};
 pub use rcsf_motion::{
     AngleFigures, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures, SlideFigures,

@@ -29,6 +29,8 @@ pub struct LoadOptions {
     pub skeleton: Option<Companion>,
     /// A SMPL, SMPL-H or SMPL-X body model as `.npz`, which gives poses their joints and their mesh.
     pub body_model: Option<Companion>,
+    /// One more folder in which side files are looked for, after the file's own. Only for files on disk.
+    pub textures: Option<PathBuf>,
 }
 
 impl LoadOptions {
@@ -112,7 +114,12 @@ impl Resolver for Keeping<'_> {
 /// ```
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions, budget: &Budget) -> Result<Asset> {
     let (path, budget) = (path.as_ref(), &budget.timed());
-    load_in(&Folder::of(path, &Listings::default(), budget), path, options, budget)
+    load_in(
+        &Folder::of(path, &Listings::default(), budget).and(options.textures.as_deref()),
+        path,
+        options,
+        budget,
+    )
 }
 
 pub(crate) fn load_in(
@@ -124,8 +131,14 @@ pub(crate) fn load_in(
     let name = path.to_string_lossy();
     if path.is_dir() {
         return Err(Error::new(ErrorKind::Io, "it is a folder")
-            .with_remedy("Name one of its files, or make a batch of them with -o FOLDER/ --format EXT")
+            .with_remedy(
+                "Name one of its files; `convert` and `rig` take all of them with -o FOLDER/ --format EXT",
+            )
             .in_file(name));
+    }
+    if let Some(missing) = options.textures.as_ref().filter(|folder| !folder.is_dir()) {
+        let error = Error::new(ErrorKind::Io, "there is no such folder of textures");
+        return Err(error.with_remedy("Check the path").in_file(missing.display()));
     }
     if path.exists() {
         Format::to_read(&name).map_err(|error| error.in_file(&name))?;

@@ -31,7 +31,7 @@ pub struct RetargetOptions {
     pub start: Option<f64>,
     /// Seconds from each clip's start at which to stop.
     pub end: Option<f64>,
-    /// Keys a second. `None` keeps each source's own spacing.
+    /// Keys a second, and from 10 on each clip's length is rounded to whole frames. `None` keeps each source's own spacing.
     pub fps: Option<f64>,
     /// Removes keys as long as nothing moves by more than this many metres. `None` keeps them all.
     pub tolerance: Option<f64>,
@@ -212,6 +212,7 @@ fn retarget_file(
             Coverage::Sample,
             budget,
         )?;
+        options.fps.inspect(|&fps| rcsf_motion::end_on_a_frame(&mut done.clip, fps));
         let joints = JointChanges::between(source.body, target.body, mirrored);
         let summary = ClipReport {
             name,

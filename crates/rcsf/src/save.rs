@@ -43,6 +43,11 @@ impl SaveOptions {
     }
 }
 
+/// Whether a Unity `.meta` is there, which its editor rewrites and its user changes.
+pub(crate) fn is_import_settings(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "meta") && path.is_file()
+}
+
 /// Where a path leads once the folders that it names have been made.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     if let Ok(real) = path.canonicalize() {
@@ -134,8 +139,7 @@ impl Output {
         let files = self.files.iter().enumerate().map(|(index, file)| {
             let path =
                 if index == 0 && !self.is_split { path.to_owned() } else { path.with_file_name(&file.name) };
-            let old_meta =
-                (file.name.ends_with(".meta") && path.is_file()).then(|| std::fs::read(&path).ok());
+            let old_meta = is_import_settings(&path).then(|| std::fs::read(&path).ok());
             let kept = old_meta.flatten().and_then(|old| rcsf_formats::with_guid_of(&file.bytes, &old));
             (path, kept.map_or(Cow::Borrowed(&file.bytes[..]), Cow::Owned))
         });

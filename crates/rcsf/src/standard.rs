@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rcsf_humanoid::Humanoid;
 use rcsf_scene::{Budget, Error, ErrorKind, Hierarchy, Report, Result};
 use rcsf_skeleton::hand::{Layout, find_named};
 
@@ -103,6 +104,24 @@ impl Standard {
         let hierarchy = Hierarchy::new(&asset.scene.nodes).ok()?;
         let mut tables = Layout::ALL.into_iter().map(Layout::standard);
         tables.find(|table| !find_named(&asset.scene, &hierarchy, table).is_empty()).cloned().map(Self::new)
+    }
+
+    /// The built-in standard that has the names of all of a body's core joints, and more of its names than RCSF has. Of
+    /// several it is the one with most, and then with the fewest others.
+    pub(crate) fn of_body(asset: &Asset, body: &Humanoid) -> Option<&'static rcsf_skeleton::Standard> {
+        let own = || body.joints().map(|(joint, found)| (joint, asset.scene.nodes[found.node].name.as_str()));
+        let in_rcsf = own().filter(|(joint, name)| joint.to_string() == *name).count();
+        if !body.is_whole() || in_rcsf == own().count() || asset.scene.declared_map.is_some() {
+            return None;
+        }
+        let fit = |table: &'static rcsf_skeleton::Standard| {
+            let names: HashSet<&str> = table.joints.iter().map(|joint| joint.name.as_str()).collect();
+            let named = own().filter(|(_, name)| names.contains(name)).count();
+            let has_core = own().all(|(joint, name)| !joint.is_core() || names.contains(name));
+            (has_core && named > in_rcsf && table.declares.is_none()).then_some((named, table))
+        };
+        let fits = Self::names().filter_map(rcsf_skeleton::Standard::named).filter_map(fit);
+        fits.min_by_key(|&(named, table)| (std::cmp::Reverse(named), table.joints.len())).map(|fit| fit.1)
     }
 
     /// Whether it is one hand and no body, as `steamvr`, `openxr` and `webxr` are.

@@ -17,6 +17,9 @@ const OUT_OF_RANGE: Rule = Rule(
     "Look at the joint with `rcsf preview`, and unless the pose is meant, correct its keys",
 );
 
+const UNPLAYABLE: Rule =
+    Rule(Code::error("anim-unplayable"), "Write it again with `rcsf convert -o NAME.anim`");
+
 const SKELETON_BONE: &str = "khr-skeleton-bone";
 const BENTO_STOCK: &str = "bento-stock";
 /// The profiles that are no standards.
@@ -73,7 +76,7 @@ impl From<Standard> for Profile {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ValidateOptions {
-    /// The rules to keep. By default those of a VRM's own version, of the API whose names a hand has, and else of RCSF.
+    /// The rules to keep. By default those of a VRM's own version, or of the standard whose names it has, or else RCSF's.
     pub profile: Option<Profile>,
     /// For Second Life's profiles, more files that the same avatar wears.
     pub with: Vec<Asset>,
@@ -98,7 +101,7 @@ pub struct Validation {
     /// Every violation: the errors, and then the warnings.
     pub findings: Vec<Violation>,
     /// What was assumed in reading the file and finding its humanoid.
-    #[serde(rename = "reading", serialize_with = "as_list")]
+    #[serde(rename = "input_findings", serialize_with = "as_list")]
     pub report: Report,
 }
 
@@ -136,11 +139,8 @@ fn as_list<S: serde::Serializer>(report: &Report, serializer: S) -> std::result:
 pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Result<Validation> {
     let budget = &budget.timed();
     let scene = &asset.scene;
-    let own = || match Standard::of_hand(asset).filter(|_| asset.rig(budget).is_err()) {
-        Some(hand) => Ok(hand),
-        None => Standard::named(scene.declared_map.as_ref().map_or("rcsf", |table| &table.standard)),
-    };
-    let mut profiles = vec![options.profile.clone().map_or_else(|| own().map(Profile::Standard), Ok)?];
+    let own = || own_standard(asset, budget).map(Profile::Standard);
+    let mut profiles = vec![options.profile.clone().map_or_else(own, Ok)?];
     if asset.format == Some(crate::Format::Jsonl) && profiles[0].name() != "steamvr" {
         let error = Error::new(
             ErrorKind::InvalidOption,
@@ -153,8 +153,14 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
     }
 
     let (mut found, mut report) = (Violations::new(&asset.name, scene), asset.report.clone());
-    let mut verdict = check_worn(asset, &profiles[0], &options.with, budget, &mut report)?;
-    for profile in &profiles[usize::from(verdict.is_some())..] {
+    let is_clip = scene.meshes.is_empty() && !scene.clips.is_empty() && options.with.is_empty();
+    let is_animation =
+        is_clip && matches!(&profiles[0], Profile::Standard(own) if own.table.worn_in.is_some());
+    let mut verdict = match is_animation {
+        true => check_animation(asset, budget, &mut found).map(|()| None)?,
+        false => check_worn(asset, &profiles[0], &options.with, budget, &mut report)?,
+    };
+    for profile in &profiles[usize::from(is_animation || verdict.is_some())..] {
         match profile {
             Profile::BentoStock => {}
             Profile::SkeletonBone => rules::check_skeleton_bone(&Subject::new(scene, None)?, &mut found),
@@ -186,6 +192,34 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
         findings,
         report,
     })
+}
+
+fn own_standard(asset: &Asset, budget: &Budget) -> Result<Standard> {
+    let body = asset.rig(budget).ok().map(|rig| rig.body);
+    if let Some(hand) = Standard::of_hand(asset).filter(|_| body.is_none()) {
+        return Ok(hand);
+    }
+    let declared = asset.scene.declared_map.as_ref().map(|table| table.standard.as_str());
+    let by_names = body.and_then(|body| Standard::of_body(asset, body)).map(|table| table.name.as_str());
+    Standard::named(declared.or(by_names).unwrap_or("rcsf"))
+}
+
+/// A clip for Second Life is valid if it could be written as an `.anim` without a change of skeleton.
+fn check_animation(asset: &Asset, budget: &Budget, found: &mut Violations<'_>) -> Result<()> {
+    let refusals = asset.report.findings().iter().filter(|finding| finding.code == "anim-upload-refused");
+    refusals.for_each(|finding| _ = found.add_for_file(&UNPLAYABLE, &finding.message));
+    let splitting = crate::EncodeOptions { split_clips: true, ..Default::default() };
+    match asset.encode_with("clip.anim", &splitting, budget) {
+        Err(error) if matches!(error.kind(), ErrorKind::OverBudget | ErrorKind::Cancelled) => {
+            return Err(error);
+        }
+        Err(error) => {
+            let fault = found.add_for_file(&UNPLAYABLE, error.cause());
+            error.remedy().into_iter().for_each(|remedy| remedy.clone_into(&mut fault.remedy));
+        }
+        Ok(_) => {}
+    }
+    Ok(())
 }
 
 /// `None` for a profile that is not Second Life's.

@@ -34,7 +34,7 @@ const HEADLINES: Record<string, [headline: string, advice?: string] | undefined>
   "moved-to-floor": ["It was put on the floor"],
   "texture-missing": ["A texture is missing", "Drop the image, or its folder, on this page."],
   "morphs-unmatched": ["Some face animation has no match"],
-  rebound: ["It rests in the new skeleton's pose"],
+  "rest-pose-baked": ["It rests in the new skeleton's pose"],
   "joints-added": ["Joints were added"],
   "joints-folded": ["Some joints were merged into others"],
   "influences-dropped": ["The lightest skin weights were dropped"],
@@ -50,7 +50,7 @@ const HEADLINES: Record<string, [headline: string, advice?: string] | undefined>
   "front-assumed": ["Its front was guessed", "If you see its back, turn it under Rig."],
   "fingers-found": ["Not every finger was found"],
   "turned-upright": ["It was stood upright"],
-  "meshes-left-out": ["Some parts are left out"],
+  "meshes-dropped": ["Some parts are left out"],
 };
 
 /** What to do here, for a remedy that speaks of the command line. The first match counts. */

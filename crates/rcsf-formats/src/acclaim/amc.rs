@@ -13,7 +13,7 @@ use crate::import::number;
 use crate::import::text::Text;
 use crate::job::{Note, Notes};
 
-const RATE_ASSUMED: Code = Code::assumed("amc-frame-rate");
+const RATE_ASSUMED: Code = Code::assumed("frame-rate");
 const FRAMES: Code = Code::warning("amc-frames");
 const CUT_SHORT: Note = Note(FRAMES, "the last frame is cut short, and was left out");
 const INCOMPLETE: Note = Note(FRAMES, "a bone with no line keeps its pose, in frames");

@@ -11,10 +11,9 @@ mod write;
 use rcsf_scene::{Asset, Error, ErrorKind, Hierarchy, Result};
 
 use crate::files::{Reading, stem};
+use crate::geometry::INCH;
 pub(crate) use write::{write_motion, write_skeleton};
 
-/// `:units` gives the file's units in an inch, which has this many metres.
-const INCH: f64 = 0.0254;
 /// What every skeleton calls its top joint.
 const ROOT: &str = "root";
 /// Starts the comment in which we state the frame rate, for which the format has no place.

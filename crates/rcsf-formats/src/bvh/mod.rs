@@ -20,7 +20,7 @@ pub(crate) use write::{text_of, write};
 
 pub(crate) fn read(Reading { bytes, budget, report, .. }: Reading<'_>) -> Result<Asset> {
     let mut asset = read_all_frames(bytes, budget, report)?;
-    reference_frame::drop_reference_frame(&mut asset, report);
+    reference_frame::drop_reference_frame(&mut asset, report)?;
     Ok(asset)
 }
 

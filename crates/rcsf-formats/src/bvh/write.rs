@@ -15,7 +15,7 @@ const POSITION_CHANNELS: Note = Note(
     "joints below the root move in their parents, and have position channels that some readers ignore or add to the OFFSET",
 );
 
-/// Orders of rotation channels with their axes, the most widely read first.
+/// Orders of rotation channels with their axes, as `RotationOrder` lists them: the most widely read first.
 const ORDERS: [(EulerRot, [usize; 3]); 6] = [
     (EulerRot::ZXY, [2, 0, 1]),
     (EulerRot::ZYX, [2, 1, 0]),
@@ -79,7 +79,8 @@ pub(crate) fn text_of(
         blocks.push(Block {
             name: String::new(),
             offset: if is_root || moves { rest } else { activity.start },
-            order: (moves || !folded.is_end_site(joint)).then(|| safest_order(locks)),
+            order: (moves || !folded.is_end_site(joint))
+                .then(|| space.rotation_order.map_or_else(|| safest_order(locks), |order| order as usize)),
             has_position: is_root || moves,
         });
     }

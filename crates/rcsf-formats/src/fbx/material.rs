@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::DVec3;
-use rcsf_scene::{AlphaMode, Code, Material, Result};
+use rcsf_scene::{AlphaMode, Material, Result};
 use ufbx::{MaterialMap, ShaderType};
 
 use super::math::{index, vector4};
@@ -12,15 +12,11 @@ use super::texture::{Found, Textures, main_file, paths, uv_set};
 use crate::Resolver;
 use crate::files::file_name;
 use crate::import::materials::{
-    FAINT, Look, MADE_OPAQUE, PLACEHOLDER_BLACK, add_material, plain_material, roughness_of_exponent,
+    FAINT, Look, MADE_OPAQUE, MAP_NOT_CARRIED, PLACEHOLDER_BLACK, add_material, plain_material,
+    roughness_of_exponent,
 };
-use crate::job::{Job, Note};
+use crate::job::Job;
 use crate::pictures::RoughnessMap;
-
-const MAP_NOT_CARRIED: Note = Note(
-    Code::lost("texture-not-carried"),
-    "these textures have no place in a glTF material (specular, height and other maps, and upper layers)",
-);
 
 /// For a surface whose roughness was in a texture that is lost, or is not stated.
 pub(super) const USUAL_ROUGHNESS: f64 = 0.6;

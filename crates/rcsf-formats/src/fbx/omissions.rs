@@ -5,7 +5,7 @@ use ufbx::{ElementType, WarningType};
 
 use crate::job::{Note, Notes};
 
-pub(super) const NOT_CARRIED: Note = Note(Code::lost("fbx-not-carried"), "these are not carried");
+pub(super) const NOT_CARRIED: Note = Note(Code::lost("fbx-not-read"), "these are not carried");
 const DAMAGED: Note = Note(Code::warning("fbx-damaged"), "the file has faults that were worked round");
 
 const OMITTED: [(ElementType, &str); 11] = [

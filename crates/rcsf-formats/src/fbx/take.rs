@@ -14,7 +14,7 @@ use super::placing::Shown;
 use crate::job::{Job, Note, Tally};
 
 const NOT_ANIMATED: Note =
-    Note(Code::lost("animation-not-carried"), "the animation of these properties is not carried");
+    Note(Code::lost("animation-not-read"), "the animation of these properties is not carried");
 
 /// The properties of a node that make its transform.
 const TRANSFORM_PROPERTIES: [&str; 10] = [

@@ -187,9 +187,12 @@ fn held_frames(
     }
     if lost > 0 || !gaps.is_empty() {
         let (all, count, seconds) = (lines.len(), gaps.len(), gaps.iter().sum::<f64>().abs());
-        let message = format!(
-            "the {name} hand holds its last good pose where it is lost: in {lost} of its {all} frames, and in gaps ({count}, of {seconds:.2} s in all)"
-        );
+        let places = [
+            (lost > 0).then(|| format!("in {lost} of its {all} frames")),
+            (count > 0).then(|| format!("for {seconds:.2} s without frames")),
+        ];
+        let places = Vec::from_iter(places.into_iter().flatten()).join(", and ");
+        let message = format!("the {name} hand is lost {places}, and holds its last good pose there");
         report.add(TRACKING_LOST, message);
     }
     let is_short = |line: &&&Line| match &line.joints {

@@ -12,7 +12,7 @@ use crate::job::Note;
 
 pub(crate) const MAP_NOT_CARRIED: Note = Note(
     Code::lost("texture-not-carried"),
-    "these textures have no place in a glTF material (specular, height and other maps)",
+    "rcsf does not carry specular, height and other such maps, or upper layers, so these textures are left out",
 );
 pub(crate) const MADE_OPAQUE: Note = Note(
     Code::assumed("material-made-opaque"),

@@ -17,7 +17,7 @@ use crate::pictures::{Picture, Pictures, RoughnessMap};
 const LIBRARY_MISSING: Note =
     Note(Code::warning("mtl-missing"), "these material libraries were not found; put them beside the file");
 const COLORS_DROPPED: Note =
-    Note(Code::lost("mesh-data-unread"), "vertex colours would darken the texture, and are left out under");
+    Note(Code::lost("mesh-data-not-read"), "vertex colours would darken the texture, and are left out under");
 
 /// A map's options, and the most words that follow each.
 const MAP_OPTIONS: [(&str, usize); 14] = [

@@ -11,7 +11,8 @@ use crate::files::Reading;
 use crate::import::Polygons;
 use crate::job::{Job, Note};
 
-const UNREAD: Note = Note(Code::lost("mesh-data-unread"), "only polygons are read, and not these statements");
+const UNREAD: Note =
+    Note(Code::lost("mesh-data-not-read"), "only polygons are read, and not these statements");
 /// Points, lines, curves and curved surfaces.
 const NOT_POLYGONS: [&str; 5] = ["p", "l", "curv", "curv2", "surf"];
 /// The group of faces that are in none.

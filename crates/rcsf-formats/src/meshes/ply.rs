@@ -13,7 +13,7 @@ use crate::import::materials::{add_material, use_image};
 use crate::job::{Job, Note};
 use crate::pictures::Pictures;
 
-const UNREAD: Note = Note(Code::lost("mesh-data-unread"), "these elements and properties are not read");
+const UNREAD: Note = Note(Code::lost("mesh-data-not-read"), "these elements and properties are not read");
 
 const POSITION: &[[&str; 3]] = &[["x", "y", "z"]];
 const NORMAL: &[[&str; 3]] = &[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]];

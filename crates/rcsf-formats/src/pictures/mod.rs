@@ -22,7 +22,7 @@ use crate::job::{Job, Note, Tally};
 
 const MISSING: Note = Note(
     Code::warning("texture-missing"),
-    "these textures were not found; put them beside the file or in a folder named textures",
+    "these textures are left out, as they were not found in the file's folder or below it; --textures names another folder",
 );
 const UNREADABLE: Note = Note(
     Code::warning("texture-unreadable"),

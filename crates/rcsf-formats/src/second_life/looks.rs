@@ -1,6 +1,6 @@
 //! Leaves a Bento mesh with only the materials, textures and coordinates that every uploader takes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::Affine2;
@@ -37,6 +37,7 @@ pub fn simplify_looks(asset: &mut Asset, budget: &Budget, report: &mut Report) -
         }
     }
     keep_one_uv_set(asset, &mut notes);
+    name_colour_images(asset);
 
     let mut dropped = BTreeSet::new();
     for node in &mut asset.nodes {
@@ -63,6 +64,18 @@ pub fn simplify_looks(asset: &mut Asset, budget: &Budget, report: &mut Report) -
     dropped.into_iter().for_each(|name| notes.add(NOT_WORN, name));
     notes.add_to(report);
     Ok(())
+}
+
+/// A creator drops each image on its face by hand, so one whose name tells it from no other takes its material's.
+fn name_colour_images(asset: &mut Asset) {
+    let mut uses = HashMap::from([(String::new(), 1)]);
+    asset.images.iter().for_each(|image| *uses.entry(image.name.clone()).or_default() += 1);
+    for material in asset.materials.iter().filter(|material| !material.name.is_empty()) {
+        let image = material.base_color_texture.as_ref().and_then(|map| asset.textures[map.texture].image);
+        if let Some(image) = image.filter(|&image| uses.get(&asset.images[image].name) > Some(&1)) {
+            asset.images[image].name.clone_from(&material.name);
+        }
+    }
 }
 
 fn strip(json: &mut Extra, dropped: &mut BTreeSet<String>) {

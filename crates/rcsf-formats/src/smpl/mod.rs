@@ -23,7 +23,7 @@ use rcsf_scene::{Code, Report};
 
 /// Frames a second of most data sets that are made from video.
 const USUAL_RATE: f64 = 30.0;
-const RATE_ASSUMED: Code = Code::assumed("array-frame-rate");
+const RATE_ASSUMED: Code = Code::assumed("frame-rate");
 
 /// The user's frame rate for a file that has none, or else the usual one.
 fn unstated_rate(told: Option<f64>, usual: f64, report: &mut Report) -> f64 {

@@ -22,7 +22,7 @@ const KEYS_LOST: Code = Code::lost("smpl-keys-dropped");
 const SHIFTS_LOST: Note =
     Note(KEYS_LOST, "the format only turns joints, so these lose their translation or scale");
 const OTHERS_LOST: Note =
-    Note(KEYS_LOST, "the format holds no morph targets or other nodes, so these lose their keys");
+    Note(KEYS_LOST, "only the body model's own joints are written, so these lose their keys");
 
 /// AMASS's counts of shape and soft-tissue parameters.
 const BETAS: usize = 16;

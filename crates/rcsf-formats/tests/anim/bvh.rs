@@ -89,10 +89,7 @@ fn we_read_it_without_its_reference_frame() {
     let (bytes, mut report) = (write(&wave(), "a.bvh").unwrap().0, Report::default());
     let asset = Format::Bvh.read(&bytes, &NoSideFiles, &Budget::default(), &mut report).unwrap();
     assert_eq!(asset.clips[0].frame_count(), 31);
-    assert!(
-        (asset.nodes[0].rest.translation.y * 0.0254 - 1.067).abs() < 1e-5
-            && report.has("t-pose-frame-dropped")
-    );
+    assert!((asset.nodes[0].rest.translation.y - 1.067).abs() < 1e-5 && report.has("t-pose-frame-dropped"));
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn polygons_are_triangulated_and_split_by_material() {
     let corners = read.corners("Arrow", &read.asset.rest_pose());
     let area: f64 = corners.chunks(3).map(|it| (it[1] - it[0]).cross(it[2] - it[0]).length() / 2.0).sum();
     assert!((area - 1.0).abs() < 1e-6);
-    assert_eq!(read.codes(), ["fbx-not-carried"]);
+    assert_eq!(read.codes(), ["fbx-not-read"]);
 }
 
 #[test]

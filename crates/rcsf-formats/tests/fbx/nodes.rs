@@ -82,7 +82,7 @@ fn cameras_lights_and_constraints_are_named_as_lost() {
     }
     fbx.object("Constraint", "Aim", "Aim", "Type: \"Aim\"\n", None);
     let read = fbx.read();
-    assert_eq!(read.codes(), ["fbx-not-carried"]);
+    assert_eq!(read.codes(), ["fbx-not-read"]);
     assert!(read.report.findings()[0].message.ends_with("1 camera, 2 lights, 1 constraint"));
 }
 

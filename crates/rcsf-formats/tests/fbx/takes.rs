@@ -81,5 +81,5 @@ fn animation_that_has_no_track_is_reported() {
     let take = fbx.take("Vanish", 0.0, 1.0);
     fbx.animate(take, hips, "Visibility", &[(0.0, [1.0]), (1.0, [0.0])]);
     let read = fbx.read();
-    assert_eq!((read.asset.clips.len(), read.codes()), (0, vec!["animation-not-carried"]));
+    assert_eq!((read.asset.clips.len(), read.codes()), (0, vec!["animation-not-read"]));
 }

@@ -37,7 +37,7 @@ fn groups_are_named_meshes_under_their_objects_with_a_primitive_for_each_materia
     let parts =
         parts.map(|part| (asset.materials[part.material.unwrap()].name.as_str(), part.triangles().count()));
     assert_eq!(parts.collect::<Vec<_>>(), [("a", 2), ("b", 1)]);
-    assert!(report.has("mesh-data-unread") && report.has("loose-vertices-dropped"));
+    assert!(report.has("mesh-data-not-read") && report.has("loose-vertices-dropped"));
 }
 
 #[test]

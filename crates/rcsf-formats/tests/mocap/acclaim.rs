@@ -72,7 +72,7 @@ fn the_skeleton_is_the_named_one_or_the_one_with_the_longest_stem() {
     files.insert("0.asf".into(), b"not this".into());
     let (asset, report) = try_read(&files, named("07_01.amc"), &budget).unwrap();
     assert_eq!(asset.clips[0].duration(), 1.0 / 120.0);
-    assert_says(&report, "amc-frame-rate", "120");
+    assert_says(&report, "frame-rate", "120");
 
     files.retain(|name, _| name.ends_with(".amc"));
     let error = try_read(&files, named("07_01.amc"), &budget).unwrap_err();

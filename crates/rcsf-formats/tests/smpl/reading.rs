@@ -11,7 +11,7 @@ fn each_joint_takes_its_own_columns_on_an_upright_body() {
     for (joints, name, row) in [(24, "right_hand", 23), (52, "left_pinky1", 28), (55, "jaw", 22)] {
         let (asset, report) = read(&amass(joints));
         assert_eq!((asset.nodes.len(), asset.nodes[row].name.as_str()), (joints, name));
-        assert!(report.has("approximate-body") && !report.has("array-frame-rate"));
+        assert!(report.has("approximate-body") && !report.has("frame-rate"));
         assert!(asset.nodes.iter().all(|node| node.rest.rotation == DQuat::IDENTITY));
         for (joint, local) in pose(&asset, 2).iter().enumerate() {
             let world = if joint == 0 { DQuat::from_rotation_x(-FRAC_PI_2) } else { DQuat::IDENTITY };
@@ -58,7 +58,7 @@ fn the_frame_rate_is_the_file_s_or_the_user_s_or_assumed() {
     let rate = |new: Arrays, fps| {
         let arrays = changed(amass(24), &["mocap_framerate"], new);
         let (asset, report) = try_read(&arrays, ReadOptions { fps, ..ReadOptions::default() }).unwrap();
-        ((3.0 / asset.clips[0].duration()).round(), report.has("array-frame-rate"))
+        ((3.0 / asset.clips[0].duration()).round(), report.has("frame-rate"))
     };
     let whole = || vec![("mocap_frame_rate", raw("<i8", false, &[], 60_i64.to_le_bytes()))];
     assert_eq!(rate(whole(), Some(25.0)), (60.0, false));

@@ -28,7 +28,7 @@ fn each_timer_is_a_clip_of_its_own_length() {
     assert_near(&hand(&asset, 0, 4.0), &[[1.0, 2.5, 0.0]]);
     assert_near(&hand(&asset, 1, 0.499), &[[2.0, 1.0, 0.0]]);
     assert_near(&hand(&asset, 1, 0.5), &[[2.0, 4.0, 0.0]]);
-    assert!(report.has("animation-not-carried"));
+    assert!(report.has("animation-not-read"));
 }
 
 pub const MOTION: &str = "<HAnimMotion containerField='motions' name='take' enabled='false'

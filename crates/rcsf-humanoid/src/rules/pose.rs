@@ -18,7 +18,7 @@ const ANIMAL_LEGS: Rule =
     Rule(Code::warning("animal-legs"), "Play the standard's clips on it, and look at the feet");
 const HAND_POSE: Rule = Rule(
     Code::warning("hand-pose"),
-    "Pose the hand and bind the skin there, or run `rcsf convert --to STANDARD`",
+    "Pose the hand and bind the skin there, or convert it to another standard and then to STANDARD",
 );
 
 /// Degrees that a limb, or the body's heading, may be off. Unity's editor allows 5 to 20, by the bone.

@@ -58,15 +58,17 @@ pub fn add_springs(standing: &Standing<'_>, avatar: &mut Avatar, report: &mut Re
     if springs.is_empty() {
         return report.add(
             NONE_FOUND,
-            "no spring bones were added: it has no chain of hair or tail joints without them",
+            "no spring bones were added: it has no hair or tail joints that do not swing already",
         );
     }
     let group = add_colliders(standing, &springs, avatar);
     springs.iter_mut().for_each(|spring| spring.collider_groups.extend(group));
     let names: Vec<&str> = springs.iter().take(MOST_NAMED).map(|spring| spring.name.as_str()).collect();
     let (names, count) = (names.join(", "), springs.len());
-    report
-        .add(ADDED, format!("chains were taken for hair or tails, and swing ({count}), among them {names}"));
+    report.add(
+        ADDED,
+        format!("chains of joints that look like hair or tails now swing: {count} in all, such as {names}"),
+    );
     avatar.springs.extend(springs);
 }
 

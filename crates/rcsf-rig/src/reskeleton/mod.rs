@@ -127,7 +127,7 @@ pub fn reskeleton(
         report.add(
             MOVED_TO_ORIGIN,
             format!(
-                "it is moved by {:.3} m, with its clips, to stand where the standard has it",
+                "it is moved by {:.3} m, as are any clips, to stand where the standard has it",
                 world.position.length()
             ),
         );

@@ -63,7 +63,7 @@ pub(super) fn make_distinct(
         report.add(
             RENAMED,
             format!(
-                "nodes whose names were the standard's, or were not their own, became {}",
+                "nodes with a name that was empty, repeated or meant for one of the standard's joints became {}",
                 listed(&renamed)
             ),
         );

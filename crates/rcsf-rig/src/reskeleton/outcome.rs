@@ -13,7 +13,7 @@ use super::worn::Upload;
 const JOINTS_LOST: Code = Code::lost("joints-folded");
 const JOINTS_ADDED: Code = Code::changed("joints-added");
 const REST_RESTORED: Code = Code::changed("rest-pose-restored");
-const REBOUND: Code = Code::changed("rebound");
+const REBOUND: Code = Code::changed("rest-pose-baked");
 
 /// The surface is compared at this many moments, spread over the clips.
 const MOMENTS: usize = 8;

@@ -115,7 +115,12 @@ impl Commons {
     /// The one of this name, in any case and with `_` or `-`.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.replace('_', "-");
-        Self::all().find(|known| known.0.eq_ignore_ascii_case(&name))
+        let is_named = |known: &Self| {
+            // SPDX adds the version, which is the one that `url` gives.
+            let spdx = format!("{}-{}", known.0, if known.0 == "cc0" { "1.0" } else { "4.0" });
+            [known.0, &spdx].iter().any(|own| own.eq_ignore_ascii_case(&name))
+        };
+        Self::all().find(is_named)
     }
 
     /// The address of its text.

@@ -21,7 +21,8 @@ const TABLES: &[(&str, &str)] = &tables! {
 };
 
 /// Other names for a table. Level 2 is H-Anim's first that has a spine, clavicles and fingers.
-const ALIASES: [(&str, &str); 6] = [
+const ALIASES: [(&str, &str); 7] = [
+    ("unreal", "ue5"),
     ("vrm1", "vrm"),
     ("hanim", "hanim2"),
     ("hanim-loa1", "hanim1"),

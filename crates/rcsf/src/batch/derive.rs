@@ -14,7 +14,7 @@ use super::row::Facts;
 use super::{BatchOptions, Product, Recipe};
 use crate::digest::{self, Digest};
 use crate::folder::{Folder, Trail, parent_folder};
-use crate::save::real_path;
+use crate::save::{is_import_settings, real_path};
 use crate::staging::{self, Staged};
 use crate::{Output, SaveOptions};
 
@@ -110,8 +110,8 @@ impl<'a> Deriving<'a> {
         let outputs: Vec<PathBuf> = record.outputs.iter().map(|file| target.beside(&file.name)).collect();
         let input = (Some(target.item.path()), Some(&record.input.blake3));
         let side_files = record.side_files.iter().map(|(name, then)| (folder.locate(name), then.as_ref()));
-        let results =
-            outputs.iter().zip(&record.outputs).map(|(path, then)| (Some(path.clone()), Some(&then.blake3)));
+        let results = outputs.iter().zip(&record.outputs).filter(|(path, _)| !is_import_settings(path));
+        let results = results.map(|(path, then)| (Some(path.clone()), Some(&then.blake3)));
         for (path, then) in [input].into_iter().chain(side_files).chain(results) {
             if path.map_or(Ok(None), |path| digest::of_file(&path, budget))?.as_ref() != then {
                 return Ok(None);
@@ -150,7 +150,10 @@ impl<'a> Deriving<'a> {
             let is_taken = path.symlink_metadata().is_ok();
             if is_taken {
                 self.refuse_inputs(path, output)?;
-                if digest::of_file(path, budget)?.as_ref() == Some(&new.blake3) {
+                let is_as_before = target.record.iter().any(|record| record.outputs.contains(new));
+                if (is_as_before && is_import_settings(path))
+                    || digest::of_file(path, budget)?.as_ref() == Some(&new.blake3)
+                {
                     continue;
                 }
                 self.refuse_foreign(path, target, own.iter().any(|file| file.name == new.name))?;

@@ -150,7 +150,7 @@ impl Worker<'_> {
     fn process(&self, item: &Item, budget: &Budget) -> Result<Facts> {
         item.fault.clone().map_or(Ok(()), Err)?;
         let path = item.path();
-        let mut folder = Folder::of(&path, &self.listings, budget);
+        let mut folder = Folder::of(&path, &self.listings, budget).and(self.loading.textures.as_deref());
         let Some(deriving) = &self.deriving else {
             let asset = crate::load::load_in(&folder, &path, self.loading, budget)?;
             return Ok((self.work)(&asset, &item.name.to_string_lossy(), budget)?.facts());

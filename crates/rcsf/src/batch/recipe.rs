@@ -60,7 +60,7 @@ impl Recipe {
 
     /// One hash of the options, and one of the files that all results depend on.
     pub(super) fn digests(&self, loading: &LoadOptions, budget: &Budget) -> Result<[Digest; 2]> {
-        let plain = LoadOptions { skeleton: None, body_model: None, ..loading.clone() };
+        let plain = LoadOptions { skeleton: None, body_model: None, textures: None, ..loading.clone() };
         let of_file = |path: &PathBuf| {
             digest::of_file(path, budget)?.ok_or_else(|| {
                 Error::new(

@@ -1,6 +1,6 @@
 //! What became of one input of a batch.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rcsf_formats::GENERATOR;
@@ -48,8 +48,8 @@ pub struct Row {
     pub outputs: Vec<PathBuf>,
     /// Why it failed.
     pub error: Option<Error>,
-    /// The code and the kind of each sort of finding.
-    pub(super) codes: BTreeSet<[String; 2]>,
+    /// For each finding's code, its kind and the first one's file and message.
+    pub(super) codes: BTreeMap<String, [String; 3]>,
     shard: Option<Shard>,
     /// A JSON object. As text it takes a tenth of the memory while it waits for its turn.
     details: String,
@@ -65,9 +65,10 @@ impl Row {
         };
         let findings = details.get("findings").and_then(Value::as_array).into_iter().flatten();
         let code = |finding: &Value| {
-            ["code", "kind"].map(|key| finding[key].as_str().unwrap_or_default().to_owned())
+            let text = |key: &str| finding[key].as_str().unwrap_or_default().to_owned();
+            (text("code"), ["kind", "file", "message"].map(text))
         };
-        let codes = findings.map(code).collect();
+        let codes = findings.rev().map(code).collect();
         Self { input, status, outputs, error, codes, shard, details: Value::Object(details).to_string() }
     }
 }

@@ -51,6 +51,10 @@ pub struct FindingCount {
     pub kind: String,
     /// How many inputs have it.
     pub files: usize,
+    /// The file that the first one is about.
+    pub file: String,
+    /// What the first one says.
+    pub message: String,
 }
 
 impl Summary {
@@ -70,10 +74,16 @@ impl Summary {
             Status::Invalid => &mut self.invalid,
             Status::Failed => &mut self.failed,
         } += 1;
-        for [code, kind] in &row.codes {
+        for (code, [kind, file, message]) in &row.codes {
             match self.codes.iter_mut().find(|known| known.code == *code) {
                 Some(known) => known.files += 1,
-                None => self.codes.push(FindingCount { code: code.clone(), kind: kind.clone(), files: 1 }),
+                None => self.codes.push(FindingCount {
+                    code: code.clone(),
+                    kind: kind.clone(),
+                    files: 1,
+                    file: file.clone(),
+                    message: message.clone(),
+                }),
             }
         }
         let Some(error) = &row.error else { return };

@@ -104,6 +104,9 @@ pub struct Reading {
     /// Your own SMPL, SMPL-H or SMPL-X model, which gives an .npz's poses their joints and mesh
     #[arg(long, value_name = "NPZ")]
     pub body_model: Option<PathBuf>,
+    /// Look for any file's textures in this folder too, and not only in its own
+    #[arg(long, value_name = "FOLDER")]
+    pub textures: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -222,6 +225,9 @@ pub struct Convert {
     /// Keep only this part of each clip, in seconds; either end may be left out
     #[arg(long, value_name = "START..END", value_parser = range)]
     pub range: Option<(Option<f64>, Option<f64>)>,
+    /// Resample to this many keys a second [default: the input's keys]
+    #[arg(long)]
+    pub fps: Option<f64>,
     #[command(flatten)]
     pub deriving: Deriving,
     #[command(flatten)]
@@ -260,7 +266,7 @@ pub fn limit(text: &str) -> Result<(Limit, u64), String> {
 pub fn range(text: &str) -> Result<(Option<f64>, Option<f64>), String> {
     let seconds = |text: &str| if text.is_empty() { Some(None) } else { text.parse().ok().map(Some) };
     let ends = text.split_once("..").and_then(|(start, end)| seconds(start).zip(seconds(end)));
-    ends.ok_or_else(|| "give seconds, as in 1.5..4, 2.. or ..10".to_owned())
+    ends.ok_or_else(|| "give seconds, as in 1.5..4, 2.. or ..10, or 2..2 for one pose".to_owned())
 }
 
 fn root_motion() -> impl TypedValueParser<Value = RootMotion> {
@@ -277,7 +283,9 @@ where
     T: Copy + Default + Send + Sync,
 {
     let names =
-        PossibleValuesParser::new(choices.iter().map(|(name, _, help)| PossibleValue::new(name).help(help)));
+        PossibleValuesParser::new(choices.iter().map(|(name, _, help)| {
+            PossibleValue::new(name).help(Some(*help).filter(|help| !help.is_empty()))
+        }));
     names
         .map(|name| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default())
 }

@@ -104,8 +104,9 @@ impl args::Retarget {
     /// The character as a file called `name` needs it.
     pub fn character(&self, name: &str, session: &Session) -> Result<Asset> {
         let standard = self.onto.to_str().and_then(|name| Standard::named(name).ok());
-        let onto = if standard.is_some() { Path::new("mannequin") } else { &self.onto };
-        let options = session.load_options(self.onto_map.as_deref(), self.onto_unit, self.onto_up)?;
+        let onto = if standard.is_some() { Path::new(Asset::MANNEQUIN) } else { &self.onto };
+        let mut options = session.load_options(self.onto_map.as_deref(), self.onto_unit, self.onto_up)?;
+        options.textures.clone_from(&self.reading.textures);
         let character = match standard.as_ref().is_some_and(Standard::is_hand) {
             true => Asset::tracker(self.converting.side.as_ref().map_or(&Side::BOTH, std::slice::from_ref)),
             false => session.load(onto, &options)?,
@@ -127,7 +128,12 @@ impl args::Convert {
         if let Some((start, end)) = self.range {
             asset = Cow::Owned(asset.with_range(start, end, &session.budget)?);
         }
-        self.converting.apply(&asset, None, name, session)
+        // Last, since a change of skeleton may add keys.
+        let converted = self.converting.apply(&asset, None, name, session)?;
+        match self.fps {
+            Some(fps) => converted.with_fps(fps, &session.budget),
+            None => Ok(converted),
+        }
     }
 
     /// Whether it makes an animation for a viewer out of a clip on another skeleton.
@@ -160,7 +166,8 @@ impl Session {
                 let character = scope.spawn(|| {
                     let character = character()?;
                     // Finds its humanoid now, while the motions are being read.
-                    crate::inspect(&character, &self.budget).map(|_| character)
+                    character.identified(&self.budget)?;
+                    Result::Ok(character)
                 });
                 (motions(), character.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             }),
@@ -203,7 +210,7 @@ impl Session {
         };
         (options.skeleton, options.body_model) =
             (companion(&reading.skeleton)?, companion(&reading.body_model)?);
-        options.fps = reading.in_fps;
+        (options.fps, options.textures) = (reading.in_fps, reading.textures.clone());
         Ok(options)
     }
 

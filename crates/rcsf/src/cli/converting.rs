@@ -32,6 +32,9 @@ pub struct Converting {
     /// Keep only the core joints if the standard or --max-joints cannot be met otherwise
     #[arg(long)]
     pub fallback_core: bool,
+    /// Add the root joint that clips made with --root-motion extract have, if it has none
+    #[arg(long)]
+    pub add_root: bool,
     #[command(flatten)]
     pub bones: crate::cli::skeleton_bone::Bones,
     #[command(flatten)]
@@ -82,6 +85,7 @@ impl Converting {
             side: self.side,
             lod: self.lod,
             fallback_core: self.fallback_core,
+            add_root: self.add_root,
             max_joints: self.max_joints,
             max_influences: self.max_influences,
             bones: self.bones.options(),
@@ -101,10 +105,11 @@ pub fn summary(done: &Conversion) -> String {
             )
         })
     };
-    let surface: Vec<String> = [(done.surface_at_rest, "at rest"), (done.surface_in_clips, "in clips")]
-        .into_iter()
-        .filter_map(moved)
-        .collect();
+    let surface: Vec<String> =
+        [(done.surface_at_rest, "into its new rest pose"), (done.surface_in_clips, "in clips")]
+            .into_iter()
+            .filter_map(moved)
+            .collect();
     let (a, b) = (done.before, done.after);
     let costs = [
         ("joints", a.joints, b.joints),

@@ -1,9 +1,10 @@
 //! The arguments that say what goes into a file, which `convert` and `retarget` share.
 
-use crate::{AnimOptions, Axis, EncodeOptions, HandPose};
+use crate::{AnimOptions, Axis, EncodeOptions, HandPose, RotationOrder};
 use clap::Args;
+use clap::builder::TypedValueParser;
 
-use crate::cli::args::{range, unit};
+use crate::cli::args::{choice, range, unit};
 
 #[derive(Args)]
 #[command(next_help_heading = "What is written")]
@@ -23,6 +24,9 @@ pub struct Encoding {
     /// Write an .npy as HumanML3D's 22 joints at 20 frames a second, and not as SMPL's 24
     #[arg(long)]
     pub humanml3d: bool,
+    /// Give all joints of a BVH this order of channels [default: for each, one that avoids gimbal lock]
+    #[arg(long, value_name = "ORDER", value_parser = rotation_order())]
+    pub rotation_order: Option<RotationOrder>,
     /// Write morph targets into COLLADA: Blender reads them, and Assimp refuses the file
     #[arg(long)]
     pub collada_morphs: bool,
@@ -60,6 +64,18 @@ struct Anim {
     keep_place: bool,
 }
 
+fn rotation_order() -> impl TypedValueParser<Value = RotationOrder> {
+    use RotationOrder::{Xyz, Xzy, Yxz, Yzx, Zxy, Zyx};
+    choice(&[
+        ("zxy", Zxy, ""),
+        ("zyx", Zyx, ""),
+        ("yxz", Yxz, ""),
+        ("xyz", Xyz, ""),
+        ("yzx", Yzx, ""),
+        ("xzy", Xzy, ""),
+    ])
+}
+
 impl Anim {
     fn options(&self) -> AnimOptions {
         let mut options = AnimOptions::default();
@@ -78,7 +94,7 @@ impl Encoding {
             (self.no_mesh, self.split_clips, self.humanml3d);
         (options.unit, options.up, options.collada_morphs) =
             (self.out_unit, self.out_up, self.collada_morphs);
-        options.anim = self.anim.options();
+        (options.anim, options.rotation_order) = (self.anim.options(), self.rotation_order);
         options.keep_unproven = self.keep_unproven;
         options
     }

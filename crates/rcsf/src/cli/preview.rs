@@ -52,8 +52,8 @@ pub struct Preview {
     #[arg(long, value_name = "STANDARD", num_args = 0..=1, require_equals = true)]
     #[arg(value_parser = ["bento", "homeworldz"], default_missing_value = "bento")]
     pub as_worn: Option<String>,
-    /// What the avatar plays: an .anim or an uploader's BVH as it is, and any other clip retargeted
-    #[arg(long, value_name = "FILE", requires = "as_worn", conflicts_with = "rest")]
+    /// Retarget this clip onto each. With --as-worn, an .anim or an uploader's BVH plays as it is
+    #[arg(long, value_name = "FILE", conflicts_with = "rest")]
     pub animation: Option<PathBuf>,
     /// Put all the files on one avatar, and not each on its own
     #[arg(long, requires = "as_worn", conflicts_with = "format")]
@@ -70,14 +70,14 @@ impl Preview {
             session.saving.check(&self.output)?;
         }
         let (assets, wearing) = (session.load_all(&self.file, &self.reading)?, self.wearing(session)?);
-        let picture = self.picture(&assets, wearing.as_ref(), &file_name(&self.output), session)?;
+        let picture = self.picture(&assets, &wearing, &file_name(&self.output), session)?;
         session.save(picture, &self.output, json!({}))
     }
 
     pub fn picture(
         &self,
         files: &[Asset],
-        wearing: Option<&WearOptions>,
+        wearing: &WearOptions,
         name: &str,
         session: &Session,
     ) -> Result<Output> {
@@ -86,22 +86,28 @@ impl Preview {
         (options.frames, options.times, options.fps) = (self.frames, self.times.clone(), self.fps);
         (options.size, options.yaw, options.pitch, options.joints) =
             (self.size, self.yaw, self.pitch, self.joints);
-        let Some(wearing) = wearing else { return crate::preview(files, name, &options, &session.budget) };
         options.clip.take_if(|_| self.animation.is_some());
+        if self.as_worn.is_none() {
+            let Some(clip) = &wearing.animation else {
+                return crate::preview(files, name, &options, &session.budget);
+            };
+            let playing =
+                files.iter().map(|file| crate::retarget([clip], file, &Default::default(), &session.budget));
+            return crate::preview(&playing.collect::<Result<Vec<_>>>()?, name, &options, &session.budget);
+        }
         let each = if self.together { files.len().max(1) } else { 1 };
         let avatars = files.chunks(each).map(|worn| crate::wear(worn, wearing, &session.budget));
         crate::preview(&avatars.collect::<Result<Vec<_>>>()?, name, &options, &session.budget)
     }
 
-    /// `None` without `--as-worn`.
-    pub fn wearing(&self, session: &Session) -> Result<Option<WearOptions>> {
-        let Some(standard) = &self.as_worn else { return Ok(None) };
+    /// What `--as-worn` and `--animation` ask for.
+    pub fn wearing(&self, session: &Session) -> Result<WearOptions> {
         let load = |path: &PathBuf| {
             session.load(path, &LoadOptions::default())?.with_only_clips(self.clip.as_slice())
         };
-        Ok(Some(WearOptions {
-            standard: Some(Standard::named(standard)?),
+        Ok(WearOptions {
+            standard: self.as_worn.as_deref().map(Standard::named).transpose()?,
             animation: self.animation.as_ref().map(load).transpose()?,
-        }))
+        })
     }
 }

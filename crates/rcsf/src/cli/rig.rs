@@ -96,8 +96,13 @@ impl Rig {
                         .map(|_| "a guess is")?,
                 };
                 let (markers, picture) = (path.display(), path.with_extension("png"));
+                let others = if mesh.scene.meshes.len() > 1 && self.only.is_empty() {
+                    "If some of its meshes are no part of the body, name the others with --only. "
+                } else {
+                    ""
+                };
                 Err(error.with_remedy(format!(
-                    "Mark them: {verb} in {markers}; correct it by {}, and add --markers {markers}",
+                    "{others}Mark them: {verb} in {markers}; correct it with the help of {}, and add --markers {markers}",
                     picture.display()
                 )))
             }

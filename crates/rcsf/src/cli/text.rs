@@ -58,7 +58,7 @@ pub fn inspection(found: &Inspection) -> String {
             ),
         ),
         ("materials", format!("{}, with {} images", holds.materials, holds.images)),
-        ("unit", format!("{} m ({})", space.unit as f32, how(space.unit_declared))),
+        ("unit", format!("{} m ({})", space.unit_m as f32, how(space.unit_declared))),
         ("up", format!("{} ({})", space.up, how(space.up_declared))),
     ];
     rows.extend(

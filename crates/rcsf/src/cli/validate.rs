@@ -16,8 +16,8 @@ pub struct Validate {
     /// Any file that rcsf reads, or `mannequin`. Several, or a folder, give a line each
     #[arg(required = true)]
     pub file: Vec<PathBuf>,
-    /// A standard's name, a .toml table, a character's file, bento-stock or khr-skeleton-bone [default: a VRM's own version,
-    /// else rcsf]
+    /// A standard's name, a .toml table, a character's file, bento-stock or khr-skeleton-bone [default: the standard whose
+    /// names it has, else rcsf]
     #[arg(long = "as", value_name = "PROFILE")]
     profile: Option<PathBuf>,
     /// With --as bento, homeworldz or bento-stock: another file that the same avatar wears. May be repeated

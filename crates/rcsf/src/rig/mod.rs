@@ -17,7 +17,7 @@ pub use markers::{Markers, propose_markers};
 const TURNED_UPRIGHT: Code = Code::changed("turned-upright");
 const FRONT_ASSUMED: Code = Code::assumed("front-assumed");
 const FEW_FINGERS: Code = Code::assumed("fingers-found");
-const MESHES_LEFT_OUT: Code = Code::lost("meshes-left-out");
+const MESHES_LEFT_OUT: Code = Code::lost("meshes-dropped");
 
 /// Findings of the conversion that would only be about what was just made: its root, its tips and its stance.
 const OF_THE_NEW_SKELETON: [&str; 3] = ["skeleton-restructured", "bone-length-unknown", "rest-pose-restored"];

@@ -90,7 +90,9 @@ fn refuse_widening<'a>(
     mut authors: impl Iterator<Item = &'a str>,
 ) -> Result<()> {
     let refuse = |cause: String, flags: &str| {
-        let remedy = format!("Leave out {flags}: rcsf may narrow an avatar's terms, but never widens them");
+        let remedy = format!(
+            "rcsf never widens an avatar's terms: if it is yours, give {flags} when you convert it from the file that it was made from"
+        );
         Err(Error::new(ErrorKind::InvalidOption, cause).with_remedy(remedy))
     };
     if let Some(asked) = asked {

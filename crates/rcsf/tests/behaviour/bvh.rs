@@ -24,7 +24,7 @@ fn the_unit_and_up_axis_are_inferred_and_reported() {
         for (turn, up) in [(DQuat::IDENTITY, Axis::Y), (z_up(), Axis::Z)] {
             let source = capture(Toy::new()).in_space(turn, unit);
             let found = source.inspect();
-            assert_eq!((found.space.unit, found.space.up), (unit, up));
+            assert_eq!((found.space.unit_m, found.space.up), (unit, up));
             assert!(!found.space.unit_declared && !found.space.up_declared);
             assert!(found.report.has("unit") && found.report.has("up-axis"));
             assert_same(&retarget(&source, &character()), &plain);
@@ -49,7 +49,7 @@ fn a_given_unit_replaces_the_guess() {
     source.options.unit = Some(0.0254);
     let found = source.inspect();
     assert!(found.space.unit_declared && !found.report.has("unit"));
-    assert_eq!((found.space.unit, found.space.up), (0.0254, Axis::Z));
+    assert_eq!((found.space.unit_m, found.space.up), (0.0254, Axis::Z));
     let hips = Playback::of(&source.load()).end().position("Hips");
     assert_same_points(&[hips], &[dvec3(0.0, 1.0, 1.5) * 2.54], "the hips");
     assert_same(&retarget(&source, &character()), &plain_result());
@@ -61,7 +61,7 @@ fn a_given_up_axis_replaces_the_guess() {
     source.options.up = Some(Axis::Y);
     let found = source.inspect();
     assert!(found.space.up_declared && !found.report.has("up-axis") && found.report.has("not-upright"));
-    assert_eq!((found.space.unit, found.space.up), (0.01, Axis::Y));
+    assert_eq!((found.space.unit_m, found.space.up), (0.01, Axis::Y));
     assert_same_points(&[Playback::of(&source.load()).at(0.0).position("Head")], &[Z * 1.6], "the head");
 }
 

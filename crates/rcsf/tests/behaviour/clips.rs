@@ -125,9 +125,9 @@ fn resampling_spaces_the_keys_evenly_and_keeps_the_motion() {
 
 #[test]
 fn resampling_keeps_the_last_pose_when_the_rate_does_not_divide_the_clip() {
-    for fps in [0.1, 7.3, 29.97] {
+    for (fps, seconds) in [(0.1, 1.0), (7.3, 1.0), (29.97, 30.0 / 29.97), (12.4, 12.0 / 12.4)] {
         let result = retarget_with(&performer(), &stranger(), &at_rate(fps));
-        assert_eq!(result.clip().span(), (0.0, 1.0));
+        assert_near(result.clip().span().1.into(), seconds, 1e-6, "the end");
         assert_same_points(&result.end().surface(), &performer().playback().end().surface(), fps);
     }
 }

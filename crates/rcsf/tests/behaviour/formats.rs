@@ -163,7 +163,7 @@ fn a_unit_and_an_up_axis_change_the_numbers_and_not_the_body() {
     {
         let back = through(&original, extension, &options);
         let space = rcsf::inspect(&back, &Budget::default()).unwrap().space;
-        assert!((space.unit - 0.0254).abs() < 1e-6 && space.up == Axis::Z, "{extension}: {space:?}");
+        assert!((space.unit_m - 0.0254).abs() < 1e-6 && space.up == Axis::Z, "{extension}: {space:?}");
         assert_comes_back(&Measured::of(&original), &Measured::of(&back), carries, extension);
     }
     assert!(
@@ -227,7 +227,7 @@ fn collada_has_morph_targets_only_on_request() {
                 .encode_with("a.dae", &options, &Budget::default())
                 .unwrap()
                 .report
-                .has("collada-morphs-left-out"),
+                .has("collada-morphs-dropped"),
             !wanted
         );
     }

@@ -112,7 +112,7 @@ fn the_result_rests_in_a_t_pose_and_its_unit_and_up_axis_are_inferred() {
     positions.names.clear();
     let solved = try_solve(&positions).unwrap();
     let found = rcsf::inspect(&solved, &Budget::default()).unwrap();
-    assert_eq!((found.space.unit, found.space.up), (0.01, Axis::Z));
+    assert_eq!((found.space.unit_m, found.space.up), (0.01, Axis::Z));
     assert_eq!(found.pose.unwrap().kind, rcsf::RestKind::TPose);
     assert_eq!(
         solved.report().findings().iter().map(|finding| finding.code).collect::<Vec<_>>(),
@@ -279,7 +279,7 @@ fn an_array_of_positions_loads_as_a_solved_clip() {
     let file = rcsf::convert(&source.load(), &options, &budget).unwrap().encode("a.npy", &budget).unwrap();
     let (motion, target) = (load("roll.npy", &file.files[0].bytes), character());
     assert_eq!(motion.clip_names(), ["roll"]);
-    assert!(motion.report().has("array-frame-rate"));
+    assert!(motion.report().has("frame-rate"));
     let solved = target.playback_of(&rcsf::retarget([&motion], &target.load(), &exact(), &budget).unwrap());
     assert_paths(&solved, &source.playback(), ["LeftHand", "RightHand", "LeftFoot"], 0.05);
 }
@@ -294,6 +294,6 @@ fn a_mesh_with_no_joints_is_taken_for_a_standing_person() {
     for ([x, y, z], unit, up) in cases {
         let mesh = load("body.obj", format!("v 0 0 0\nv {x} 0 0\nv 0 {y} {z}\nf 1 2 3").as_bytes());
         let found = rcsf::inspect(&mesh, &Budget::default()).unwrap();
-        assert_eq!((found.space.unit, found.space.up), (unit, up));
+        assert_eq!((found.space.unit_m, found.space.up), (unit, up));
     }
 }

@@ -144,3 +144,21 @@ fn convert_takes_a_range_for_any_format() {
     );
     desk.refused("convert walk.bvh --range 9.. -o none.glb", "invalid-option", "walk.bvh");
 }
+
+#[test]
+fn a_clip_is_validated_as_an_animation_and_not_as_a_mesh() {
+    let desk = Desk::new();
+    for name in ["out.anim", "out.bvh"] {
+        desk.done(&format!("convert walk.bvh --to bento -o {name}"));
+        assert_eq!(desk.done(&format!("validate {name} --json")).json()["profiles"][0], "bento");
+    }
+    assert_eq!(desk.inspect("out.bvh")["space"]["unit_m"], 0.0254);
+
+    desk.write("slow.bvh", walk_with(1.0, |rows| rows));
+    desk.done("convert slow.bvh --to bento -o slow.glb");
+    for (name, fault) in [("walk.bvh", "skeleton"), ("slow.glb", "60")] {
+        let said = desk.fails(1, &format!("validate {name} --as bento")).stdout;
+        assert!(said.contains("[anim-unplayable]") && said.contains(fault), "{said}");
+    }
+    desk.fails(2, "convert walk.bvh --loop 1..2 -o no.anim").says(&["--loop=1..3"]);
+}

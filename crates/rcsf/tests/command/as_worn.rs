@@ -59,5 +59,13 @@ fn files_stand_apart_unless_they_are_worn_together() {
     assert_eq!((apart.height(), look(&desk, "a.dae plain.dae --as-worn --together").0.height()), (192, 96));
     desk.refused("preview walk.bvh --as-worn -o no.png", "invalid-option", "walk.bvh");
     desk.refused("preview a.dae --as-worn --animation plain.dae -o no.png", "no-motion", "plain.dae");
-    desk.fails(2, "preview a.dae --animation walk.bvh -o no.png");
+}
+
+#[test]
+fn any_character_can_be_shown_with_an_animation() {
+    let desk = Desk::new();
+    desk.done("retarget walk.bvh --onto mannequin -o walking.glb");
+    assert!(
+        difference(&look(&desk, "mannequin --animation walk.bvh").0, &look(&desk, "walking.glb").0) < 0.002
+    );
 }

@@ -10,9 +10,9 @@ fn joint_names(desk: &Desk, file: &str) -> Vec<String> {
 fn convert_prints_the_joints_the_surface_and_the_cost() {
     let desk = Desk::new();
     let run = desk.done("convert mannequin --to ue5 -o ue5.glb");
-    run.says(&["[rebound]"]);
+    run.says(&["[rest-pose-baked]"]);
     assert!(
-        ["kept", "added", "at rest", "influences"].iter().all(|word| run.stdout.contains(word)),
+        ["kept", "added", "rest pose", "influences"].iter().all(|word| run.stdout.contains(word)),
         "{}",
         run.stdout
     );
@@ -41,7 +41,8 @@ fn a_character_or_its_saved_table_is_a_standard_and_is_never_replaced() {
     }
     desk.refused("convert mannequin --to studio.glb -o studio.glb --force", "would-overwrite", "studio.glb");
     desk.refused("convert mannequin --to absent.fbx -o new.glb", "io", "absent.fbx");
-    desk.fails(1, "convert mannequin --to unreal -o new.glb").says(&["unreal", "ue5"]);
+    desk.fails(1, "convert mannequin --to ue6 -o new.glb").says(&["ue6", "ue5"]);
+    assert_eq!(desk.done("standards unreal --json").json()["name"], "ue5");
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn a_standard_gives_its_unit_and_up_axis_and_the_flags_come_first() {
     {
         desk.done(&format!("convert mannequin {flags} -o out.dae --force"));
         let space = &desk.inspect("out.dae")["space"];
-        assert_eq!((&space["unit"], &space["up"]), (&unit.into(), &up.into()), "{flags}");
+        assert_eq!((&space["unit_m"], &space["up"]), (&unit.into(), &up.into()), "{flags}");
     }
     desk.refused("convert mannequin --out-up x -o new.dae", "invalid-option", "new.dae");
 }
@@ -141,4 +141,56 @@ fn an_animation_becomes_an_avatar_with_no_flag() {
     let desk = Desk::new();
     desk.done("convert walk.bvh -o walk.vrma");
     desk.done("convert walk.vrma -o walk.vrm");
+}
+
+#[test]
+fn a_rate_is_kept_in_every_format_whatever_the_clip_s_length() {
+    let desk = Desk::new();
+    for (command, extension) in ["retarget --onto mannequin", "convert"]
+        .into_iter()
+        .flat_map(|command| ["glb", "bvh", "fbx", "npz"].map(|extension| (command, extension)))
+    {
+        desk.done(&format!("{command} walk.bvh --range ..0.5 --fps 25 -o out.{extension} --force"));
+        let clip = &desk.inspect(&format!("out.{extension}"))["clips"][0];
+        let (frames, seconds) = (clip["frames"].as_f64().unwrap(), clip["seconds"].as_f64().unwrap());
+        assert!((seconds - 0.5).abs() < 0.021, "{command} to {extension}: {clip}");
+        assert!(((frames - 1.0) / seconds - 25.0).abs() < 0.01, "{command} to {extension}: {clip}");
+    }
+}
+
+#[test]
+fn a_rotation_order_is_every_joint_s_and_changes_no_pose() {
+    let desk = Desk::new();
+    desk.done("convert walk.bvh --range ..0.5 --rotation-order yzx -o out.bvh");
+    let text = String::from_utf8(desk.read("out.bvh")).unwrap();
+    assert_eq!(text.matches("Yrotation Zrotation Xrotation").count(), text.matches("CHANNELS").count());
+    let found = desk.done("compare walk.bvh out.bvh --json").json();
+    assert!(found["clips"][0]["joint_angles"]["worst_error_deg"].as_f64().unwrap() < 0.01);
+}
+
+#[test]
+fn a_character_can_be_given_the_root_that_its_clips_have() {
+    let desk = Desk::new();
+    let auxiliary = |line: &str| {
+        desk.done(&format!("{line} --to unity -o out.fbx --force"));
+        desk.inspect("out.fbx")["auxiliary"].take()
+    };
+    let of_clip = auxiliary("retarget walk.bvh --onto walk.bvh --root-motion extract --no-mesh");
+    assert_ne!(auxiliary("convert walk.bvh"), of_clip);
+    assert_eq!(auxiliary("convert walk.bvh --add-root"), of_clip);
+}
+
+#[test]
+fn a_file_that_will_not_do_what_was_meant_has_a_warning() {
+    let desk = Desk::new();
+    let says = |flags: &str, code: &str| {
+        desk.done(&format!("retarget walk.bvh {flags} --range ..0.3 --onto vrm --force"))
+            .stderr
+            .contains(code)
+    };
+    assert!(says("--tolerance 1mm -o a.bvh", "[reduction-not-held]"));
+    assert!(!says("--tolerance 1mm -o a.glb", "[reduction-not-held]"));
+    assert!(says("walk.bvh -o a.vrma", "[several-clips]"));
+    assert!(!says("walk.bvh --split-clips -o a.vrma", "[several-clips]"));
+    assert!(!says("-o a.vrma", "mesh") && !says("-o a.vrma", "skin"));
 }

@@ -178,3 +178,20 @@ fn two_formats_give_images_of_one_name_the_same_files() {
     desk.done("convert in/a.gltf -o out/a.gltf");
     desk.done("convert in/a.gltf -o out/a.dae");
 }
+
+#[test]
+fn textures_may_lie_in_a_folder_that_the_user_names() {
+    let desk = Desk::new();
+    desk.write(
+        "models/prop.obj",
+        "mtllib prop.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n",
+    );
+    desk.write("models/prop.mtl", "newmtl a\nmap_Kd ../Textures/skin.png\n");
+    desk.write("Textures/skin.png", png());
+    desk.done("convert models/prop.obj -o bare.glb").says(&["--textures"]);
+    desk.done("convert models/prop.obj --textures Textures -o prop.glb");
+    desk.done("convert models --textures Textures -o out/ --format glb");
+    let embeds = ["bare.glb", "prop.glb", "out/prop.glb"].map(|output| embeds_the_texture(&desk, output));
+    assert_eq!(embeds, [false, true, true]);
+    desk.refused("convert models/prop.obj --textures Pictures -o no.glb", "io", "Pictures");
+}

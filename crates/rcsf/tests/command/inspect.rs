@@ -95,7 +95,7 @@ fn unit_and_up_replace_the_guesses() {
     assert_eq!(told["findings"], json!([]));
     assert_eq!(
         told["space"],
-        json!({ "unit": 0.001, "unit_declared": true, "up": "+Y", "up_declared": true })
+        json!({ "unit_m": 0.001, "unit_declared": true, "up": "+Y", "up_declared": true })
     );
     let leg = |found: &Value| found["pose"]["leg_length_m"].as_f64().unwrap();
     assert!((leg(&guessed) / leg(&told) - 10.0).abs() < 0.01);

@@ -15,7 +15,7 @@ fn inspect_gives_the_joint_map() {
         ("/refusal", json!(null)),
         ("/contents/joints", json!(WALK.matches("CHANNELS").count())),
         ("/clips/0/name", json!("walk")),
-        ("/space/unit", json!(0.01)),
+        ("/space/unit_m", json!(0.01)),
         ("/space/unit_declared", json!(false)),
         ("/pose/kind", json!("t-pose")),
         ("/joints/Hips/node", json!("Hips")),

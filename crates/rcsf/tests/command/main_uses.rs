@@ -94,7 +94,7 @@ fn convert_writes_a_capture_in_metres_under_its_own_names() {
     let (before, after) = (desk.inspect("walk.bvh"), desk.inspect("walk.glb"));
     assert_eq!(
         after["space"],
-        json!({ "unit": 1.0, "unit_declared": true, "up": "+Y", "up_declared": true })
+        json!({ "unit_m": 1.0, "unit_declared": true, "up": "+Y", "up_declared": true })
     );
     assert_eq!(after["pose"], before["pose"]);
     assert_eq!(after["clips"], before["clips"]);

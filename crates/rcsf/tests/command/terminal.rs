@@ -1,6 +1,6 @@
 //! What reaches the terminal.
 
-use crate::desk::{Desk, Run, WALK, corners};
+use crate::desk::{Desk, Run, corners};
 
 /// Sets the window's title, clears the screen by its one-character code, and returns to the line's start.
 const CONTROLS: &str = "\u{1b}]0;title\u{7}\u{9b}2J\u{7f}\r";
@@ -66,7 +66,7 @@ fn control_characters_in_findings_and_errors_are_escaped() {
 #[cfg(unix)]
 fn control_characters_in_file_names_are_escaped() {
     let desk = Desk::new();
-    desk.write(&format!("takes/{CONTROLS}.bvh"), WALK);
+    desk.write(&format!("takes/{CONTROLS}.bvh"), crate::desk::WALK);
     assert_harmless(&desk.done(&format!("inspect takes/{CONTROLS}.bvh")));
     assert_harmless(&desk.done("retarget takes --onto mannequin -o out.glb"));
     assert_harmless(&desk.done(&format!("convert mannequin -o {CONTROLS}.glb")));

@@ -35,7 +35,7 @@ fn an_error_gives_status_one_and_its_code_joint_and_remedy() {
     let desk = with_renamed("Chest1", "Chest2");
     let found = desk.fails(1, "validate body.gltf --json").json();
     assert_eq!(
-        (&found["valid"], &found["profiles"], &found["reading"]),
+        (&found["valid"], &found["profiles"], &found["input_findings"]),
         (&json!(false), &json!(["rcsf"]), &json!([]))
     );
     let [code, joint, file, message, remedy] =
@@ -100,4 +100,14 @@ fn each_code_in_the_manual_has_a_test_that_breaks_its_rule() {
     let rows: Vec<String> = rows.collect();
     assert!(rows.contains(&"\"error number-gap".to_owned()), "the tables were found");
     assert_eq!(Vec::from_iter(rows.iter().filter(|&row| !tests.contains(row))), [""; 0]);
+}
+
+#[test]
+fn a_file_is_held_to_the_standard_whose_names_it_has() {
+    let desk = Desk::new();
+    for standard in ["rcsf", "unity", "godot", "ue4", "ue5", "mixamo", "smplh", "bento"] {
+        desk.done(&format!("convert mannequin --to {standard} -o out.glb --force"));
+        assert_eq!(desk.done("validate out.glb --json").json()["profiles"][0], standard);
+        assert!(standard == "smplh" || desk.inspect("out.glb")["family"] == standard, "{standard}");
+    }
 }

@@ -47,3 +47,12 @@ fn a_name_that_is_not_known_is_answered_with_those_that_are() {
     desk.fails(2, "convert mannequin --allow anything -o hero.vrm").says(&["redistribution"]);
     desk.done("convert mannequin --springs auto -o hero.vrm").says(&["[springs-not-found]"]);
 }
+
+#[test]
+fn a_licence_may_have_its_spdx_name() {
+    let desk = Desk::new();
+    desk.done("convert mannequin --license CC-BY-4.0 --title a -o spdx.vrm");
+    desk.done("convert mannequin --license cc-by --title a -o short.vrm");
+    assert!(desk.read("spdx.vrm") == desk.read("short.vrm"));
+    desk.fails(1, "convert mannequin --license CC-BY-3.0 -o old.vrm");
+}

@@ -26,7 +26,7 @@ use crate::export::extension_names;
 use crate::files::Writing;
 use crate::job::{Job, Note, Notes};
 
-const NOT_WRITTEN: Note = Note(Code::lost("fbx-not-written"), "these are left out of the FBX");
+const NOT_WRITTEN: Note = Note(Code::lost("fbx-not-held"), "these are left out of the FBX");
 
 pub(crate) fn write(asset: &Asset, writing: Writing<'_>) -> Result<Vec<OutputFile>> {
     let Writing { name, space, budget, report } = writing;

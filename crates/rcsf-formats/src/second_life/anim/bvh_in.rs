@@ -8,7 +8,8 @@ use super::anim_in::{REFUSED, UNKNOWN_JOINTS, note_size};
 use super::motion::{Curves, Motion};
 use super::rig::is_bone;
 use super::settings::Settings;
-use super::{FARTHEST, METRES_IN_AN_INCH, MOST_SECONDS, anim_out};
+use super::{FARTHEST, MOST_SECONDS, anim_out};
+use crate::geometry::INCH;
 use crate::job::Notes;
 
 /// The uploader drops a joint that stays within this of the first frame: in inches, or by [`turn_between`].
@@ -109,7 +110,7 @@ impl Frames {
         };
         let rotation = |frame: usize| (time(frame), to_viewer * back * rotations[frame] * VIEWER_TO_BODY);
         let position = |frame: usize| {
-            let metres = to_viewer * back * (positions[frame] - origin) * METRES_IN_AN_INCH;
+            let metres = to_viewer * back * (positions[frame] - origin) * INCH;
             (time(frame), metres.clamp(DVec3::splat(-FARTHEST), DVec3::splat(FARTHEST)))
         };
         Curves {

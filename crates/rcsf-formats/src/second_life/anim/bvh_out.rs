@@ -7,9 +7,10 @@ use rcsf_scene::{Asset, Budget, Clip, Code, Hierarchy, NodeId, Report, Result, T
 
 use super::motion::Motion;
 use super::settings::{AnimOptions, Settings};
-use super::{METRES_IN_AN_INCH, MOST_BYTES, MOST_SECONDS, anim_out, bvh_in};
+use super::{MOST_BYTES, MOST_SECONDS, anim_out, bvh_in};
 use crate::WriteSpace;
 use crate::export::Frames;
+use crate::geometry::INCH;
 
 const FOR_UPLOADER: Code = Code::assumed("bvh-for-uploader");
 const SETTINGS_NOT_HELD: Code = Code::lost("anim-settings-not-held");
@@ -88,8 +89,8 @@ impl Attempt {
     fn at(rate: f64, motion: &Motion, asset: &Asset, own: &Frames, budget: &Budget) -> Result<Self> {
         let (frames, unread) = (with_reference(f64::from(motion.duration), rate), &mut Report::default());
         let mut framed = Asset { clips: vec![framed(asset, &frames)], ..asset.clone() };
-        framed.convert_space(&Hierarchy::new(&asset.nodes)?, DQuat::IDENTITY, METRES_IN_AN_INCH.recip());
-        let space = WriteSpace { unit: METRES_IN_AN_INCH, ..WriteSpace::default() };
+        framed.convert_space(&Hierarchy::new(&asset.nodes)?, DQuat::IDENTITY, INCH.recip());
+        let space = WriteSpace { unit: INCH, ..WriteSpace::default() };
         let text = crate::bvh::text_of(&framed, Some(frames), space, budget, unread)?;
 
         let uploaded = bvh_in::motion(text.as_bytes(), budget, unread)?;

@@ -116,8 +116,9 @@ fn start_at_the_origin(motion: &mut Motion, report: &mut Report) {
     pelvis.positions.iter_mut().for_each(|key| key.1 = back * (key.1 - start));
     pelvis.rotations.iter_mut().for_each(|key| key.1 = back * key.1);
     let (metres, degrees) = (start.length(), heading.abs().to_degrees());
+    let turn = if degrees < 1.0 { String::new() } else { format!(" and turned by {degrees:.0} degrees") };
     report.add(
         CENTRED,
-        format!("it is moved by {metres:.2} m and turned by {degrees:.0} degrees, to start as the avatar stands; --keep-place leaves it as it is"),
+        format!("it is moved by {metres:.2} m{turn}, to start as the avatar stands; --keep-place leaves it as it is"),
     );
 }

@@ -28,7 +28,6 @@ const MOST_SECONDS: f32 = 60.0;
 const MOST_BYTES: usize = 250_000;
 /// Metres along each axis that a position key can hold.
 const FARTHEST: f64 = 5.0;
-const METRES_IN_AN_INCH: f64 = 0.0254;
 
 /// Drops keys of a clip within a tolerance in metres, and returns the error that it reached.
 type KeyReducer<'a> = &'a dyn Fn(&Asset, &mut Clip, f64) -> Result<f64>;

@@ -13,7 +13,7 @@ use crate::pictures::Pictures;
 use crate::second_life::upload;
 
 const SKIN_UNREAD: Note = Note(
-    Code::lost("llmesh-skin-unread"),
+    Code::lost("llmesh-skin-not-read"),
     "the mesh is read without its skin, since these are no joints of the Bento skeleton",
 );
 /// A viewer shows 8. This only keeps a damaged count from causing thousands of searches for textures.

@@ -13,7 +13,7 @@ use super::pivot::Keys;
 use crate::job::{Job, Note};
 
 const NOT_CARRIED: Note =
-    Note(Code::lost("animation-not-carried"), "the animation of these properties is not carried");
+    Note(Code::lost("animation-not-read"), "the animation of these properties is not carried");
 const UNUSABLE: Note = Note(
     Code::lost("channel-dropped"),
     "these interpolators have no keys, or drive what another of the same timer drives, and were left out",

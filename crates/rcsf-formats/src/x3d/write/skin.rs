@@ -13,7 +13,7 @@ use crate::export::is_surface;
 use crate::export::xml::{Xml, numbers, words};
 use crate::job::{Note, Notes};
 
-pub(super) const NOT_WRITTEN: Note = Note(Code::lost("x3d-not-written"), "H-Anim has no place for");
+pub(super) const NOT_WRITTEN: Note = Note(Code::lost("x3d-not-held"), "H-Anim has no place for");
 const REBOUND: Note = Note(
     Code::changed("x3d-skin-rebound"),
     "these meshes were bound again at the rest pose, so they bend a little differently near joints",

@@ -171,6 +171,6 @@ fn lines_and_cameras_are_reported() {
     asset.nodes[ARMATURE].extra.insert("camera".into(), 0.into());
     let written = write(&asset);
     assert!(written.scene().meshes.is_empty());
-    assert_eq!(written.codes(), ["fbx-not-written"]);
+    assert_eq!(written.codes(), ["fbx-not-held"]);
     assert!(written.report.findings()[0].message.ends_with("cameras, points and lines"));
 }

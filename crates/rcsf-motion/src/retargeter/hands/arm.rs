@@ -50,7 +50,7 @@ impl Arm {
         let [all, missed] = self.goals;
         if missed > 0 {
             let message = format!(
-                "the tracked {} wrist is far out of the arm's reach in {missed} of {all} frames; the tracker's origin must be the floor under the body, and MediaPipe's points have none",
+                "the tracked {} wrist is far out of the arm's reach in {missed} of {all} frames; the tracker's origin must be the floor under the body, and --unit fits its user's size to the character's",
                 side.name()
             );
             report.add(OUT_OF_REACH, message);

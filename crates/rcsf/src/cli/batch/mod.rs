@@ -70,6 +70,9 @@ impl<'a> Job<'a> {
             _ => return None,
         };
         if job.is_none() && has_several {
+            if command.inputs().iter().any(|input| super::args::range(&input.to_string_lossy()).is_ok()) {
+                misused("seconds to repeat need an equals sign, as in --loop=1..3");
+            }
             misused("several inputs need -o FOLDER/ --format EXT");
         }
         job
@@ -126,11 +129,9 @@ impl<'a> Job<'a> {
             }
             Command::Preview(args) => {
                 let wearing = args.wearing(session)?;
-                let recipe =
-                    wearing.iter().flat_map(|wearing| &wearing.animation).fold(recipe, Recipe::with_asset);
+                let recipe = wearing.animation.iter().fold(recipe, Recipe::with_asset);
                 self.start(Some(recipe), session, |asset, name, session| {
-                    args.picture(std::slice::from_ref(asset), wearing.as_ref(), name, session)
-                        .map(Product::from)
+                    args.picture(std::slice::from_ref(asset), &wearing, name, session).map(Product::from)
                 })
             }
             _ => self.read(command, session),

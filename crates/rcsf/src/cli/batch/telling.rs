@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::{Budget, Row, Summary};
+use crate::{Budget, FindingCount, Row, Summary};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
@@ -90,13 +90,14 @@ fn counted(count: usize, noun: &str) -> String {
 
 /// The findings by code, the failures by cause, and the counts last, where a terminal leaves them in view.
 pub fn summary(summary: &Summary) -> String {
-    let codes = summary
-        .codes
-        .iter()
-        .map(|found| format!("{:<7} in {}: [{}]", found.kind, counted(found.files, "file"), found.code));
+    let such_as = |files: usize| if files > 1 { ", such as" } else { ":" };
+    let mut codes = Vec::from_iter(&summary.codes);
+    codes.sort_by_key(|found| ["warning", "error"].iter().position(|&kind| kind == found.kind));
+    let codes = codes.into_iter().map(|FindingCount { code, kind, files, file, message }| {
+        format!("{kind:<7} in {}{} {file}: {message} [{code}]", counted(*files, "file"), such_as(*files))
+    });
     let causes = summary.causes.iter().map(|cause| {
-        let such_as = if cause.files > 1 { ", such as" } else { ":" };
-        format!("failed  in {}{such_as} {}", counted(cause.files, "file"), cause.error)
+        format!("failed  in {}{} {}", counted(cause.files, "file"), such_as(cause.files), cause.error)
     });
     let counts = [
         (summary.done, "done"),

@@ -37,7 +37,7 @@ impl Sources {
         let name = path.to_string_lossy();
         if let Some(loaded) = self.assets.get(&*name) {
             return corrected(loaded, options, budget).map_err(|error| error.in_file(loaded.name()));
-        } else if name == "mannequin" {
+        } else if name == Asset::MANNEQUIN {
             return Asset::mannequin().corrected(options, budget);
         }
         let Some(bytes) = self.file(path, budget)? else { return crate::load(path, options, budget) };

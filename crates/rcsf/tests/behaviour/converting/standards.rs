@@ -141,7 +141,7 @@ fn each_standard_rests_in_its_pose_and_is_bound_there() {
         let result = convert(&a_posed().build(), &to(name));
         let [upper, lower] = limb_bones(name)[0].map(|joint| result.at(joint, None));
         assert_near(degrees_between(lower - upper, Y) - 90.0, droop, 1.0, name);
-        assert_eq!(result.report.has("rebound"), name != "rcsf", "{name}");
+        assert_eq!(result.report.has("rest-pose-baked"), name != "rcsf", "{name}");
         let (skin, world) = (&result.scene.skins[0], result.world(None));
         for (&joint, bind) in skin.joints.iter().zip(&skin.inverse_binds) {
             assert!((world[joint] * *bind).abs_diff_eq(DAffine3::IDENTITY, 1e-5), "{name}");

@@ -65,10 +65,7 @@ fn lost_frames_and_gaps_hold_the_last_good_pose_and_are_counted() {
         );
     }
     let lost = result.report.findings().iter().find(|finding| finding.code == "tracking-lost").unwrap();
-    assert!(
-        lost.message.contains("in 3 of its 7 frames") && lost.message.contains("(1, of 2.50 s"),
-        "{lost}"
-    );
+    assert!(lost.message.contains("in 3 of its 7 frames") && lost.message.contains("for 2.50 s"), "{lost}");
 }
 
 #[test]

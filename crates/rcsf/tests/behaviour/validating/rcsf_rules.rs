@@ -115,7 +115,7 @@ fn a_missing_core_joint_only_warns() {
 
 #[test]
 fn a_rig_of_other_names_is_told_which_node_each_joint_would_be() {
-    let found = validated(&character().named_as("mixamo", "mixamorig:").load(), None);
+    let found = judged(&character().named_as("mixamo", "mixamorig:"), "rcsf");
     finds(&found, "error names-foreign mixamorig:Hips");
     let arm = found.findings.iter().find(|fault| fault.joint.as_deref() == Some("LeftUpperArm")).unwrap();
     assert!(arm.remedy.contains("\"mixamorig:LeftArm\""), "{arm}");

@@ -136,7 +136,7 @@ fn hair_and_tails_are_found_with_or_without_their_names() {
         assert_at(tops[1], dvec3(0.0, 1.72, -0.14));
     }
     assert!(chains(&File::of(&furry()).to("vrm")).is_empty(), "only on request");
-    automatic(&File::of(&character())).says("springs-not-found", "no chain");
+    automatic(&File::of(&character())).says("springs-not-found", "no hair or tail");
 }
 
 #[test]

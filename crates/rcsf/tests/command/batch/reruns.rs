@@ -126,3 +126,16 @@ fn a_run_that_died_between_two_files_of_a_result_is_finished() {
         assert_eq!(desk.results("out"), ["a.bin", "a.gltf"]);
     }
 }
+
+#[test]
+fn what_unity_and_its_user_put_in_a_meta_file_stays() {
+    let (desk, line) = (desk_with(&["in/a.bvh"]), "convert in --to unity -o out/ --format fbx");
+    desk.done(line);
+    let edited = [desk.read("out/a.fbx.meta"), b"  userData: ours\n".to_vec()].concat();
+    desk.write("out/a.fbx.meta", &edited);
+    assert_eq!(desk.statuses(line), "current");
+    desk.write("in/a.bvh", walk(9));
+    assert_eq!(desk.statuses(line), "done");
+    assert!(desk.read("out/a.fbx.meta") == edited);
+    desk.fails(1, &format!("{line} --lod mobile")).says(&["a.fbx.meta", "--force"]);
+}
