@@ -10,6 +10,9 @@ use rcsf_skeleton::hand::{Layout, find_named};
 
 use crate::{Asset, Format, LoadOptions, Output};
 
+/// The share of a body's joints that a standard must name to be its own. Ready Player Me's has CMU's limbs, and more fingers.
+const MOST_NAMES: f64 = 0.75;
+
 /// A skeleton that characters can be converted to: names, hierarchy, bone axes, facing and rest pose.
 #[derive(Clone, Debug)]
 pub struct Standard {
@@ -106,7 +109,7 @@ impl Standard {
         tables.find(|table| !find_named(&asset.scene, &hierarchy, table).is_empty()).cloned().map(Self::new)
     }
 
-    /// The built-in standard that has the names of all of a body's core joints, and more of its names than RCSF has. Of
+    /// The built-in standard that has the names of all of a body's core joints, most of its others, and more than RCSF. Of
     /// several it is the one with most, and then with the fewest others.
     pub(crate) fn of_body(asset: &Asset, body: &Humanoid) -> Option<&'static rcsf_skeleton::Standard> {
         let own = || body.joints().map(|(joint, found)| (joint, asset.scene.nodes[found.node].name.as_str()));
@@ -118,7 +121,8 @@ impl Standard {
             let names: HashSet<&str> = table.joints.iter().map(|joint| joint.name.as_str()).collect();
             let named = own().filter(|(_, name)| names.contains(name)).count();
             let has_core = own().all(|(joint, name)| !joint.is_core() || names.contains(name));
-            (has_core && named > in_rcsf && table.declares.is_none()).then_some((named, table))
+            let has_most = named as f64 >= MOST_NAMES * own().count() as f64;
+            (has_core && has_most && named > in_rcsf && table.declares.is_none()).then_some((named, table))
         };
         let fits = Self::names().filter_map(rcsf_skeleton::Standard::named).filter_map(fit);
         fits.min_by_key(|&(named, table)| (std::cmp::Reverse(named), table.joints.len())).map(|fit| fit.1)

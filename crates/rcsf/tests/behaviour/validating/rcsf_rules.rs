@@ -199,3 +199,9 @@ fn every_fault_is_given_in_one_run_with_the_errors_first() {
     ];
     assert_eq!(lines(&found), wanted);
 }
+
+#[test]
+fn a_rig_that_shares_only_its_limbs_names_with_a_standard_is_held_to_rcsf() {
+    let profile = |prefix: &str| validated(&character().named_as("mixamo", prefix).load(), None).profiles;
+    assert_eq!([profile("mixamorig:"), profile("")], [["mixamo"], ["rcsf"]]);
+}
