@@ -208,7 +208,7 @@ void rcsf_asset_free(struct RcsfAsset *asset);
 // Makes SteamVR's skeleton, which stands for a tracker at either end of a retargeter. `sides` is one side, or both
 // joined with `|`. It has 31 nodes for each, the left first. The caller owns `*out`.
 enum RcsfStatus rcsf_asset_tracker(uint32_t sides,
-                                 struct RcsfAsset **out);
+                                   struct RcsfAsset **out);
 
 // Writes a hand of `count` joints into the caller's buffer in another layout. It refuses one whose tracking is lost.
 enum RcsfStatus rcsf_hand_convert(RcsfSide side,
