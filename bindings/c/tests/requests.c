@@ -40,7 +40,7 @@ static void one_result_s_files_are_the_next_request_s_input(void) {
   size_t count;
   RcsfFile file;
   OK(rcsf_response_file_count(first, &count));
-  CHECK(count == 2 && passed(first) && says(first, "\"clips\":[\"walk\"]"));
+  CHECK(count == 2 && passed(first) && says(first, "\"clips\":[{\"name\":\"walk\""));
   for (size_t index = 0; index < count; index++) {
     OK(rcsf_response_file(first, index, &file));
     OK(rcsf_request_add_file(next, file.name, file.bytes, file.size));

@@ -214,6 +214,12 @@ impl Format {
     ) -> Result<Vec<OutputFile>> {
         let (write, writing) = (Self::writer(name)?.0, Writing { name, space, budget, report });
         let is_gltf = matches!(Self::of(name), Some(Self::Glb | Self::Gltf | Self::Vrm));
+        // A VRM animation may be of the face alone.
+        if asset.nodes.is_empty() && !is_gltf && Self::of(name) != Some(Self::Vrma) {
+            let error =
+                Error::new(ErrorKind::Unsupported, "the input has no node, and only glTF can be empty");
+            return Err(error.with_remedy("Look at it with `rcsf inspect`"));
+        }
         let write = |asset: &Asset, writing| {
             if !is_gltf {
                 crate::export::check_sizes(asset, budget)?;

@@ -52,3 +52,13 @@ fn a_vertex_that_is_light_years_away_is_refused_too() {
     std::sync::Arc::make_mut(&mut model.scene.meshes[0].primitives[0].vertices).positions[0].x = 1e20;
     assert_refused(written(&model.load(), "asf"), ErrorKind::Corrupt, &["mesh 0"]);
 }
+
+#[test]
+fn a_file_with_no_node_is_refused_or_written_so_that_it_can_be_read() {
+    let empty = try_load("a.gltf", br#"{"asset": {"version": "2.0"}}"#, &Budget::default()).unwrap();
+    assert_refused(written(&empty, "fbx"), ErrorKind::Unsupported, &["no node"]);
+    WRITTEN
+        .iter()
+        .flat_map(|extension| written(&empty, extension))
+        .for_each(|output| _ = read_again(&output));
+}
