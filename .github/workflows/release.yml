@@ -52,11 +52,17 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo test --locked
+      - name: Tests
+        run: |
+          skipped=()
+          # Those of batches expect paths with forward slashes.
+          if [[ $RUNNER_OS == Windows ]]; then skipped=(--skip batch); fi
+          cargo test --locked -- "${skipped[@]}"
       - run: .ci/archive dist
       - name: The wheel
         run: |
           python -m pip install "maturin[zig]>=1.9.4,<2"
+          cp target/release/THIRD-PARTY.txt bindings/python/rcsf
           portable=()
           if [[ $RUNNER_OS == Linux ]]; then portable=(--zig --compatibility manylinux_2_28); fi
           maturin build --release --features studio --out dist "${portable[@]}"

@@ -81,6 +81,11 @@ pub fn run(case: &Case) {
     _ = done.map_err(|error| error.to_string());
 }
 
+/// A bare mesh as tall and as wide as a body, for markers to lie in.
+const BLOCK: &[u8] = b"v -0.9 0 -0.2\nv 0.9 0 -0.2\nv 0.9 1.8 -0.2\nv -0.9 1.8 -0.2\n\
+    v -0.9 0 0.2\nv 0.9 0 0.2\nv 0.9 1.8 0.2\nv -0.9 1.8 0.2\n\
+    f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
+
 /// The file itself, or the doll as one of rcsf's own files changes it.
 fn read(case: &Case, budget: &Budget) -> Result<Asset> {
     let bytes = case.main_file();
@@ -97,7 +102,14 @@ fn read(case: &Case, budget: &Budget) -> Result<Asset> {
             options.markers = Some(Markers::parse(&text())?);
             // Rigging takes as long as a thousand other inputs.
             if case.job == u8::MAX {
-                rcsf::rig(&Asset::mannequin(), &options, budget)
+                let mesh = rcsf::load_bytes(
+                    "block.obj",
+                    BLOCK,
+                    &rcsf::NoSideFiles,
+                    &LoadOptions::default(),
+                    budget,
+                )?;
+                rcsf::rig(&mesh, &options, budget)
             } else {
                 Ok(DOLL.clone())
             }

@@ -22,7 +22,9 @@ mod scales;
 mod soles;
 
 pub use clip::recorder::Recorder;
-pub use clip::{ClipOptions, Retargeted, at_rate, end_on_a_frame, excerpt, retarget_clip, settled};
+pub use clip::{
+    ClipOptions, Retargeted, SLOWEST_EVEN_RATE, at_rate, end_on_a_frame, excerpt, retarget_clip, settled,
+};
 pub use face::{FaceShapes, Gazing, transfer_gaze, transfer_morphs};
 pub use fidelity::{
     Alignment, AngleFigures, Coverage, EffectorFigures, Fidelity, JointChanges, Offender, RangeFigures,

@@ -248,6 +248,7 @@ pub struct Joint {
     twist: Option<u16>,
 }
 
+#[doc(hidden)]
 impl From<Part> for Joint {
     fn from(part: Part) -> Self {
         Self::new(part)

@@ -116,8 +116,11 @@ impl Asset {
         let (budget, fps) = (&budget.timed(), crate::retarget::checked_rate(fps)?);
         let mut even = Self { origin: None, ..self.clone() };
         for clip in &mut even.scene.clips {
+            let seconds = clip.duration();
             *clip = rcsf_motion::at_rate(clip, fps, budget).map_err(|error| error.in_file(&self.name))?;
+            rcsf_formats::second_life::move_end(clip, seconds);
         }
+        crate::retarget::note_slow_rate(fps, &mut even.report);
         Ok(even)
     }
 

@@ -86,6 +86,11 @@ fn edit_skeleton(asset: &mut Asset, options: &ConvertOptions, budget: &Budget) -
         )
         .with_remedy("Leave out --khr-skeleton-bone and --end-bones"));
     }
+    let has_no_room = |to: &Standard| !to.table.extras || is_worn || to.is_hand();
+    if options.add_root && options.to.as_ref().is_some_and(has_no_room) {
+        let error = Error::new(ErrorKind::InvalidOption, "the standard has no room for a root joint of ours");
+        return Err(error.with_remedy("Leave out --add-root"));
+    }
     let hand = options.to.as_ref().and_then(|to| Some((&*to.table, to.table.hand?)));
     if options.side.is_some() && hand.is_none() {
         let error = Error::new(ErrorKind::InvalidOption, "only a hand's standard takes a side");

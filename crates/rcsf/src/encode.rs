@@ -93,7 +93,9 @@ impl Asset {
             true => split(name, &scene.clips),
             false => vec![(name.to_owned(), self.clips_for(scene.clips.len(), capacity, &mut report)?)],
         };
-        self.note_surprises(name, parts[0].1.len(), &mut report);
+        let is_even = EVEN_FRAMES.contains(&Format::of(name).map_or("", Format::extension));
+        self.note_surprises(name, is_even, parts[0].1.len(), &mut report);
+        output.report.retain(|finding| is_even || finding.code != crate::retarget::RATE_NOT_HELD.name());
         output.report.absorb(report, name);
         if !capacity.meshes || options.no_mesh {
             output.report.retain(|finding| !(self.is_built_in() && SKIN_CODES.contains(&finding.code)));
@@ -137,15 +139,14 @@ impl Asset {
     }
 
     /// Where a file of so many `clips` is whole, and yet will not do what its user meant.
-    fn note_surprises(&self, name: &str, clips: usize, report: &mut Report) {
-        let extension = Format::of(name).map_or("", Format::extension);
-        if EVEN_FRAMES.contains(&extension) && self.clip_reports.iter().any(|clip| clip.reduction.is_some()) {
+    fn note_surprises(&self, name: &str, is_even: bool, clips: usize, report: &mut Report) {
+        if is_even && self.clip_reports.iter().any(|clip| clip.reduction.is_some()) {
             report.add(
                 KEYS_RESTORED,
                 "the format gets a key in every frame, so --tolerance makes it no smaller",
             );
         }
-        if extension == "vrma" && clips > 1 {
+        if Format::of(name) == Some(Format::Vrma) && clips > 1 {
             report.add(
                 LATER_CLIPS,
                 format!(

@@ -220,7 +220,7 @@ impl Asset {
         rooted.report.add_for(
             &self.name,
             ROOT_ADDED,
-            format!("it had no root joint, so {name:?} is added above its skeleton; a file that is to play its clips needs --add-root too"),
+            format!("it had no root joint, so {name:?} is added above its skeleton; a character and its clips must both have it, from --add-root or --root-motion extract"),
         );
         Ok(rooted)
     }

@@ -15,6 +15,7 @@ use crate::Asset;
 use crate::asset::require_clips;
 
 const STANDS_ON_FLOOR: Code = Code::changed("moved-to-floor");
+pub(crate) const RATE_NOT_HELD: Code = Code::warning("rate-not-held");
 
 /// Keys a second that can be asked for.
 const RATES: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;
@@ -61,6 +62,17 @@ pub(crate) fn checked_rate(fps: f64) -> Result<f64> {
         Error::new(ErrorKind::InvalidOption, format!("a clip cannot have {fps} keys a second"))
             .with_remedy(format!("Give a rate from {} to {}", RATES.start(), RATES.end()))
     })
+}
+
+/// The writers of other formats than those of even frames take this finding back.
+pub(crate) fn note_slow_rate(fps: f64, report: &mut Report) {
+    if fps < rcsf_motion::SLOWEST_EVEN_RATE {
+        let least = rcsf_motion::SLOWEST_EVEN_RATE;
+        report.add(
+            RATE_NOT_HELD,
+            format!("a format of even frames gets {least} or more a second, and not {fps}"),
+        );
+    }
 }
 
 /// What became of one clip.
@@ -154,6 +166,7 @@ pub fn retarget<'a>(
         result.report.absorb(report, &motion.name);
         result.inputs.extend_from_slice(&motion.inputs);
     }
+    options.fps.inspect(|&fps| note_slow_rate(fps, &mut result.report));
     result.conversion.iter_mut().for_each(|conversion| conversion.recount(&result.scene));
     Ok(result)
 }

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use glam::DVec3;
 pub use rcsf_humanoid::rules::Violation;
 use rcsf_humanoid::rules::{self, Rule, Subject, Violations};
 use rcsf_motion::{RangeFigures, Rig};
 use rcsf_rig::gate::{Expected, Outcome, Verdict};
-use rcsf_scene::{Budget, Code, Error, ErrorKind, FindingKind, Report, Result};
+use rcsf_scene::{Axis, Budget, Code, Error, ErrorKind, FindingKind, Report, Result};
 use serde::Serialize;
 
-use crate::{Asset, Standard, gate};
+use crate::{Asset, ConvertOptions, EncodeOptions, Format, Standard, gate};
 
 const OUT_OF_RANGE: Rule = Rule(
     Code::warning("range-of-motion"),
@@ -141,7 +142,7 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
     let scene = &asset.scene;
     let own = || own_standard(asset, budget).map(Profile::Standard);
     let mut profiles = vec![options.profile.clone().map_or_else(own, Ok)?];
-    if asset.format == Some(crate::Format::Jsonl) && profiles[0].name() != "steamvr" {
+    if asset.format == Some(Format::Jsonl) && profiles[0].name() != "steamvr" {
         let error = Error::new(
             ErrorKind::InvalidOption,
             "a stream has no skeleton of its own, and is read onto SteamVR's",
@@ -154,8 +155,8 @@ pub fn validate(asset: &Asset, options: &ValidateOptions, budget: &Budget) -> Re
 
     let (mut found, mut report) = (Violations::new(&asset.name, scene), asset.report.clone());
     let is_clip = scene.meshes.is_empty() && !scene.clips.is_empty() && options.with.is_empty();
-    let is_animation =
-        is_clip && matches!(&profiles[0], Profile::Standard(own) if own.table.worn_in.is_some());
+    let is_worn = matches!(&profiles[0], Profile::Standard(own) if own.table.worn_in.is_some());
+    let is_animation = is_clip && (is_worn || matches!(profiles[0], Profile::BentoStock));
     let mut verdict = match is_animation {
         true => check_animation(asset, budget, &mut found).map(|()| None)?,
         false => check_worn(asset, &profiles[0], &options.with, budget, &mut report)?,
@@ -201,21 +202,42 @@ fn own_standard(asset: &Asset, budget: &Budget) -> Result<Standard> {
     }
     let declared = asset.scene.declared_map.as_ref().map(|table| table.standard.as_str());
     let by_names = body.and_then(|body| Standard::of_body(asset, body)).map(|table| table.name.as_str());
-    Standard::named(declared.or(by_names).unwrap_or("rcsf"))
+    // The two have the same names, and a viewer's avatar faces +X.
+    let faces_z = body.is_some_and(|body| Axis::nearest(body.stage().rotation * DVec3::Z) == Axis::Z);
+    let is_homeworldz = by_names == Some("bento") && asset.format == Some(Format::Glb) && faces_z;
+    Standard::named(if is_homeworldz { "homeworldz" } else { declared.or(by_names).unwrap_or("rcsf") })
 }
 
-/// A clip for Second Life is valid if it could be written as an `.anim` without a change of skeleton.
+/// A clip for Second Life is valid if it is on that skeleton, and could be written as an `.anim`.
 fn check_animation(asset: &Asset, budget: &Budget, found: &mut Violations<'_>) -> Result<()> {
     let refusals = asset.report.findings().iter().filter(|finding| finding.code == "anim-upload-refused");
     refusals.for_each(|finding| _ = found.add_for_file(&UNPLAYABLE, &finding.message));
-    let splitting = crate::EncodeOptions { split_clips: true, ..Default::default() };
-    match asset.encode_with("clip.anim", &splitting, budget) {
+    let splitting = EncodeOptions { split_clips: true, ..Default::default() };
+    let is_bvh_for_viewer = asset.format == Some(Format::Bvh) && asset.is_viewer_animation();
+    // Ours for the uploader starts with a T-pose. In Linden's own, whose root is `hip`, the first frame is played.
+    if is_bvh_for_viewer
+        && asset.scene.nodes[0].name == "mPelvis"
+        && !asset.report.has("t-pose-frame-dropped")
+    {
+        found.add_for_file(
+            &UNPLAYABLE,
+            "it is a plain BVH, without the first frame that the uploader compares with",
+        );
+    }
+    let to = Standard::implied("clip.anim", asset).filter(|_| is_bvh_for_viewer);
+    let on_skeleton = crate::convert(asset, &ConvertOptions { to, ..Default::default() }, budget);
+    match on_skeleton.and_then(|clip| clip.encode_with("clip.anim", &splitting, budget)) {
         Err(error) if matches!(error.kind(), ErrorKind::OverBudget | ErrorKind::Cancelled) => {
             return Err(error);
         }
         Err(error) => {
             let fault = found.add_for_file(&UNPLAYABLE, error.cause());
-            error.remedy().into_iter().for_each(|remedy| remedy.clone_into(&mut fault.remedy));
+            // That for another skeleton names a flag of `convert`.
+            error
+                .remedy()
+                .into_iter()
+                .filter(|remedy| !remedy.contains("--to"))
+                .for_each(|remedy| remedy.clone_into(&mut fault.remedy));
         }
         Ok(_) => {}
     }

@@ -95,6 +95,11 @@ pub(crate) fn nothing_to_read(folder: &Path) -> Error {
 
 /// The path itself or, for a folder, every file below it in a format that rcsf reads, in the order of their names.
 /// Hidden files, links to folders and the `.asf` of an `.amc` are left out.
+///
+/// ```
+/// # let clips = concat!(env!("CARGO_MANIFEST_DIR"), "/../../samples");
+/// assert!(rcsf::find_inputs(clips).unwrap()[0].ends_with("walk.bvh"));
+/// ```
 pub fn find_inputs(path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let path = path.as_ref();
     if !path.is_dir() {

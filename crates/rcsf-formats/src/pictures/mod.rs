@@ -22,7 +22,7 @@ use crate::job::{Job, Note, Tally};
 
 const MISSING: Note = Note(
     Code::warning("texture-missing"),
-    "these textures are left out, as they were not found in the file's folder or below it; --textures names another folder",
+    "these textures are left out, as they were not found beside the file or in a folder named textures there; --textures names another folder",
 );
 const UNREADABLE: Note = Note(
     Code::warning("texture-unreadable"),

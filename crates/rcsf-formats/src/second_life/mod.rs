@@ -7,7 +7,8 @@ mod looks;
 mod upload;
 
 pub use anim::{
-    AnimOptions, AnimationJob, HandPose, has_viewer_skeleton, play_as_uploaded, skip_seconds, write_animation,
+    AnimOptions, AnimationJob, HandPose, has_viewer_skeleton, move_end, play_as_uploaded, skip_seconds,
+    write_animation,
 };
 pub use avatar::Wearer;
 pub use looks::simplify_looks;

@@ -8,7 +8,7 @@ use rcsf_scene::{Budget, Clip, Interpolation, Limit, Result, Track};
 use super::timeline;
 
 /// At fewer keys a second half a frame would show, and formats of even frames add their own between them anyway.
-const SLOWEST_ROUNDED: f64 = 10.0;
+pub const SLOWEST_EVEN_RATE: f64 = 10.0;
 
 /// What a clip does within a range of seconds from its start, beginning at time 0. Splines become straight pieces.
 pub fn excerpt(clip: &Clip, range: (Option<f64>, Option<f64>), budget: &Budget) -> Result<Clip> {
@@ -34,7 +34,7 @@ pub fn at_rate(clip: &Clip, fps: f64, budget: &Budget) -> Result<Clip> {
 /// Moves the last key of a resampled clip, which has the source's last pose, to the nearest frame. Otherwise formats
 /// of even frames would need a finer rate for that one key.
 pub fn end_on_a_frame(clip: &mut Clip, fps: f64) {
-    if fps < SLOWEST_ROUNDED {
+    if fps < SLOWEST_EVEN_RATE {
         return;
     }
     let end = clip.span().1;

@@ -13,7 +13,7 @@ use rcsf_scene::{Budget, Clip, Code, Error, ErrorKind, Limit, NodeId, Placement,
 
 use crate::retargeter::Armature;
 use crate::{Pipeline, Rig};
-pub use excerpt::{at_rate, end_on_a_frame, excerpt};
+pub use excerpt::{SLOWEST_EVEN_RATE, at_rate, end_on_a_frame, excerpt};
 use player::Player;
 use recorder::Recorder;
 use scout::Scout;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use rcsf_formats::GENERATOR;
-use rcsf_scene::{Error, Result};
-use serde::{Serialize, Serializer};
+use rcsf_scene::{Error, FindingKind, Result};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::Shard;
@@ -49,7 +49,7 @@ pub struct Row {
     /// Why it failed.
     pub error: Option<Error>,
     /// For each finding's code, its kind and the first one's file and message.
-    pub(super) codes: BTreeMap<String, [String; 3]>,
+    pub(super) codes: BTreeMap<String, (FindingKind, [String; 2])>,
     shard: Option<Shard>,
     /// A JSON object. As text it takes a tenth of the memory while it waits for its turn.
     details: String,
@@ -66,9 +66,10 @@ impl Row {
         let findings = details.get("findings").and_then(Value::as_array).into_iter().flatten();
         let code = |finding: &Value| {
             let text = |key: &str| finding[key].as_str().unwrap_or_default().to_owned();
-            (text("code"), ["kind", "file", "message"].map(text))
+            let kind = FindingKind::deserialize(&finding["kind"]).ok()?;
+            Some((text("code"), (kind, ["file", "message"].map(text))))
         };
-        let codes = findings.rev().map(code).collect();
+        let codes = findings.rev().filter_map(code).collect();
         Self { input, status, outputs, error, codes, shard, details: Value::Object(details).to_string() }
     }
 }

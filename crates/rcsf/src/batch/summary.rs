@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rcsf_scene::{Error, Report};
+use rcsf_scene::{Error, FindingKind, Report};
 use serde::Serialize;
 
 use super::{Row, Status};
@@ -47,8 +47,8 @@ pub struct Cause {
 pub struct FindingCount {
     /// Its code, such as `texture-missing`.
     pub code: String,
-    /// Its kind, such as `warning`.
-    pub kind: String,
+    /// How it bears on the results.
+    pub kind: FindingKind,
     /// How many inputs have it.
     pub files: usize,
     /// The file that the first one is about.
@@ -74,12 +74,12 @@ impl Summary {
             Status::Invalid => &mut self.invalid,
             Status::Failed => &mut self.failed,
         } += 1;
-        for (code, [kind, file, message]) in &row.codes {
+        for (code, (kind, [file, message])) in &row.codes {
             match self.codes.iter_mut().find(|known| known.code == *code) {
                 Some(known) => known.files += 1,
                 None => self.codes.push(FindingCount {
                     code: code.clone(),
-                    kind: kind.clone(),
+                    kind: *kind,
                     files: 1,
                     file: file.clone(),
                     message: message.clone(),

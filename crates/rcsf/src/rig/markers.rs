@@ -157,6 +157,13 @@ impl Markers {
 /// A markers file for a mesh, and a labelled picture of it with the same name. `name` is the file's, such as `hero.toml`.
 ///
 /// It holds the user's markers if the options have any, else those of the joints that were found, else a guess.
+///
+/// ```
+/// # let (obj, budget) = (b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4", Default::default());
+/// let mesh = rcsf::load_bytes("body.obj", obj, &rcsf::NoSideFiles, &Default::default(), &budget).unwrap();
+/// let proposed = rcsf::propose_markers(&mesh, "body.toml", &Default::default(), &budget);
+/// assert_eq!(Vec::from_iter(proposed.unwrap().files.into_iter().map(|file| file.name)), ["body.toml", "body.png"]);
+/// ```
 pub fn propose_markers(mesh: &Asset, name: &str, options: &RigOptions, budget: &Budget) -> Result<Output> {
     let budget = &budget.timed();
     let propose = || {

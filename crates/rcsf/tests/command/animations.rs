@@ -156,9 +156,18 @@ fn a_clip_is_validated_as_an_animation_and_not_as_a_mesh() {
 
     desk.write("slow.bvh", walk_with(1.0, |rows| rows));
     desk.done("convert slow.bvh --to bento -o slow.glb");
-    for (name, fault) in [("walk.bvh", "skeleton"), ("slow.glb", "60")] {
+    desk.done("convert walk.bvh --to bento --out-unit m -o plain.bvh");
+    desk.done("validate out.anim --as bento-stock");
+    for (name, fault) in [("walk.bvh", "skeleton"), ("plain.bvh", "plain"), ("slow.glb", "60")] {
         let said = desk.fails(1, &format!("validate {name} --as bento")).stdout;
         assert!(said.contains("[anim-unplayable]") && said.contains(fault), "{said}");
     }
     desk.fails(2, "convert walk.bvh --loop 1..2 -o no.anim").says(&["--loop=1..3"]);
+}
+
+#[test]
+fn a_loop_of_the_whole_clip_stays_so_at_another_rate() {
+    let desk = Desk::new();
+    desk.done("convert walk.bvh --loop -o loop.anim");
+    desk.done("convert loop.anim --fps 24 -o slower.anim").says(&["loops from 0.00 s to 3.42 s"]);
 }

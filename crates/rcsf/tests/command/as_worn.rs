@@ -65,6 +65,8 @@ fn files_stand_apart_unless_they_are_worn_together() {
 fn any_character_can_be_shown_with_an_animation() {
     let desk = Desk::new();
     desk.done("retarget walk.bvh --onto mannequin -o walking.glb");
+    desk.done("convert walk.bvh --range ..0.3 -o walk.npy");
+    assert!(!look(&desk, "mannequin --animation walk.npy --in-fps 20").1.contains("frame-rate"));
     assert!(
         difference(&look(&desk, "mannequin --animation walk.bvh").0, &look(&desk, "walking.glb").0) < 0.002
     );

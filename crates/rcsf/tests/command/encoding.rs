@@ -178,6 +178,7 @@ fn a_character_can_be_given_the_root_that_its_clips_have() {
     let of_clip = auxiliary("retarget walk.bvh --onto walk.bvh --root-motion extract --no-mesh");
     assert_ne!(auxiliary("convert walk.bvh"), of_clip);
     assert_eq!(auxiliary("convert walk.bvh --add-root"), of_clip);
+    desk.refused("convert walk.bvh --to smplx --add-root -o no.glb", "invalid-option", "walk.bvh");
 }
 
 #[test]
@@ -190,6 +191,7 @@ fn a_file_that_will_not_do_what_was_meant_has_a_warning() {
     };
     assert!(says("--tolerance 1mm -o a.bvh", "[reduction-not-held]"));
     assert!(!says("--tolerance 1mm -o a.glb", "[reduction-not-held]"));
+    assert!(says("--fps 8 -o a.bvh", "[rate-not-held]") && !says("--fps 8 -o a.glb", "[rate-not-held]"));
     assert!(says("walk.bvh -o a.vrma", "[several-clips]"));
     assert!(!says("walk.bvh --split-clips -o a.vrma", "[several-clips]"));
     assert!(!says("-o a.vrma", "mesh") && !says("-o a.vrma", "skin"));

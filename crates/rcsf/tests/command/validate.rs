@@ -105,9 +105,12 @@ fn each_code_in_the_manual_has_a_test_that_breaks_its_rule() {
 #[test]
 fn a_file_is_held_to_the_standard_whose_names_it_has() {
     let desk = Desk::new();
-    for standard in ["rcsf", "unity", "godot", "ue4", "ue5", "mixamo", "smplh", "bento"] {
+    for standard in ["rcsf", "unity", "godot", "ue4", "ue5", "mixamo", "smplh", "bento", "homeworldz"] {
         desk.done(&format!("convert mannequin --to {standard} -o out.glb --force"));
         assert_eq!(desk.done("validate out.glb --json").json()["profiles"][0], standard);
-        assert!(standard == "smplh" || desk.inspect("out.glb")["family"] == standard, "{standard}");
+        assert!(
+            ["smplh", "homeworldz"].contains(&standard) || desk.inspect("out.glb")["family"] == standard,
+            "{standard}"
+        );
     }
 }

@@ -20,7 +20,7 @@ use crate::{Format, OutputFile};
 use rig::Rig;
 pub use rig::has_viewer_skeleton;
 use settings::Settings;
-pub use settings::{AnimOptions, HandPose, skip_seconds};
+pub use settings::{AnimOptions, HandPose, move_end, skip_seconds};
 
 /// The longest animation that a viewer plays.
 const MOST_SECONDS: f32 = 60.0;

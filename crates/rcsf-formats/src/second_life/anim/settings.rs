@@ -147,6 +147,16 @@ pub fn skip_seconds(clip: &mut Clip, seconds: f32) {
     }
 }
 
+/// Keeps at the end of a clip from an `.anim` a loop that reached its end when that was at `before` seconds.
+pub fn move_end(clip: &mut Clip, before: f32) {
+    if let Some(mut settings) =
+        Settings::of(clip).filter(|own| own.loop_points[1] >= before - TYPED_PRECISION)
+    {
+        settings.loop_points[1] = clip.duration();
+        settings.attach_to(clip);
+    }
+}
+
 impl AnimOptions {
     /// The settings for a clip of this many seconds that has `own`.
     pub(super) fn settle(

@@ -92,8 +92,9 @@ fn counted(count: usize, noun: &str) -> String {
 pub fn summary(summary: &Summary) -> String {
     let such_as = |files: usize| if files > 1 { ", such as" } else { ":" };
     let mut codes = Vec::from_iter(&summary.codes);
-    codes.sort_by_key(|found| ["warning", "error"].iter().position(|&kind| kind == found.kind));
+    codes.sort_by_key(|found| found.kind);
     let codes = codes.into_iter().map(|FindingCount { code, kind, files, file, message }| {
+        let kind = kind.to_string();
         format!("{kind:<7} in {}{} {file}: {message} [{code}]", counted(*files, "file"), such_as(*files))
     });
     let causes = summary.causes.iter().map(|cause| {
