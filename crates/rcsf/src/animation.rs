@@ -1,12 +1,15 @@
-//! Clips that are written for Second Life: an `.anim`, or the BVH that its uploader takes.
+//! Clips that are written or validated for Second Life: an `.anim`, or the BVH that its uploader takes.
 
 use rcsf_formats::second_life::{self, AnimOptions, AnimationJob};
 use rcsf_formats::{Format, OutputFile};
-use rcsf_scene::{Budget, Clip, Code, Report, Result};
+use rcsf_humanoid::rules::{Rule, Violations};
+use rcsf_scene::{Budget, Clip, Code, ErrorKind, Report, Result};
 
-use crate::{Asset, EncodeOptions};
+use crate::{Asset, ConvertOptions, EncodeOptions, Standard};
 
 const SETTINGS_NOT_HELD: Code = Code::lost("anim-settings-not-held");
+const UNPLAYABLE: Rule =
+    Rule(Code::error("anim-unplayable"), "Write it again with `rcsf convert -o NAME.anim`");
 
 impl Asset {
     /// The same with its clips as [`retarget`](crate::retarget) takes them: without a first frame that is a T-pose for
@@ -56,4 +59,40 @@ impl Asset {
         let job = AnimationJob { options: options.anim, for_stock_avatar, reduce: Some(&reduce) };
         second_life::write_animation(scene, name, job, budget, report).map(Some)
     }
+}
+
+/// A clip for Second Life is valid if it is on that skeleton, and could be written as an `.anim`.
+pub(crate) fn check_animation(asset: &Asset, budget: &Budget, found: &mut Violations<'_>) -> Result<()> {
+    let refusals = asset.report.findings().iter().filter(|finding| finding.code == "anim-upload-refused");
+    refusals.for_each(|finding| _ = found.add_for_file(&UNPLAYABLE, &finding.message));
+    let splitting = EncodeOptions { split_clips: true, ..Default::default() };
+    let is_bvh_for_viewer = asset.format == Some(Format::Bvh) && asset.is_viewer_animation();
+    // Ours for the uploader starts with a T-pose. In Linden's own, whose root is `hip`, the first frame is played.
+    if is_bvh_for_viewer
+        && asset.scene.nodes[0].name == "mPelvis"
+        && !asset.report.has("t-pose-frame-dropped")
+    {
+        found.add_for_file(
+            &UNPLAYABLE,
+            "it is a plain BVH, without the first frame that the uploader compares with",
+        );
+    }
+    let to = Standard::implied("clip.anim", asset).filter(|_| is_bvh_for_viewer);
+    let on_skeleton = crate::convert(asset, &ConvertOptions { to, ..Default::default() }, budget);
+    match on_skeleton.and_then(|clip| clip.encode_with("clip.anim", &splitting, budget)) {
+        Err(error) if matches!(error.kind(), ErrorKind::OverBudget | ErrorKind::Cancelled) => {
+            return Err(error);
+        }
+        Err(error) => {
+            let fault = found.add_for_file(&UNPLAYABLE, error.cause());
+            // That for another skeleton names a flag of `convert`.
+            error
+                .remedy()
+                .into_iter()
+                .filter(|remedy| !remedy.contains("--to"))
+                .for_each(|remedy| remedy.clone_into(&mut fault.remedy));
+        }
+        Ok(_) => {}
+    }
+    Ok(())
 }

@@ -11,15 +11,13 @@ use rcsf_rig::gate::{Expected, Outcome, Verdict};
 use rcsf_scene::{Axis, Budget, Code, Error, ErrorKind, FindingKind, Report, Result};
 use serde::Serialize;
 
-use crate::{Asset, ConvertOptions, EncodeOptions, Format, Standard, gate};
+use crate::animation::check_animation;
+use crate::{Asset, Format, Standard, gate};
 
 const OUT_OF_RANGE: Rule = Rule(
     Code::warning("range-of-motion"),
     "Look at the joint with `rcsf preview`, and unless the pose is meant, correct its keys",
 );
-
-const UNPLAYABLE: Rule =
-    Rule(Code::error("anim-unplayable"), "Write it again with `rcsf convert -o NAME.anim`");
 
 const SKELETON_BONE: &str = "khr-skeleton-bone";
 const BENTO_STOCK: &str = "bento-stock";
@@ -206,42 +204,6 @@ fn own_standard(asset: &Asset, budget: &Budget) -> Result<Standard> {
     let faces_z = body.is_some_and(|body| Axis::nearest(body.stage().rotation * DVec3::Z) == Axis::Z);
     let is_homeworldz = by_names == Some("bento") && asset.format == Some(Format::Glb) && faces_z;
     Standard::named(if is_homeworldz { "homeworldz" } else { declared.or(by_names).unwrap_or("rcsf") })
-}
-
-/// A clip for Second Life is valid if it is on that skeleton, and could be written as an `.anim`.
-fn check_animation(asset: &Asset, budget: &Budget, found: &mut Violations<'_>) -> Result<()> {
-    let refusals = asset.report.findings().iter().filter(|finding| finding.code == "anim-upload-refused");
-    refusals.for_each(|finding| _ = found.add_for_file(&UNPLAYABLE, &finding.message));
-    let splitting = EncodeOptions { split_clips: true, ..Default::default() };
-    let is_bvh_for_viewer = asset.format == Some(Format::Bvh) && asset.is_viewer_animation();
-    // Ours for the uploader starts with a T-pose. In Linden's own, whose root is `hip`, the first frame is played.
-    if is_bvh_for_viewer
-        && asset.scene.nodes[0].name == "mPelvis"
-        && !asset.report.has("t-pose-frame-dropped")
-    {
-        found.add_for_file(
-            &UNPLAYABLE,
-            "it is a plain BVH, without the first frame that the uploader compares with",
-        );
-    }
-    let to = Standard::implied("clip.anim", asset).filter(|_| is_bvh_for_viewer);
-    let on_skeleton = crate::convert(asset, &ConvertOptions { to, ..Default::default() }, budget);
-    match on_skeleton.and_then(|clip| clip.encode_with("clip.anim", &splitting, budget)) {
-        Err(error) if matches!(error.kind(), ErrorKind::OverBudget | ErrorKind::Cancelled) => {
-            return Err(error);
-        }
-        Err(error) => {
-            let fault = found.add_for_file(&UNPLAYABLE, error.cause());
-            // That for another skeleton names a flag of `convert`.
-            error
-                .remedy()
-                .into_iter()
-                .filter(|remedy| !remedy.contains("--to"))
-                .for_each(|remedy| remedy.clone_into(&mut fault.remedy));
-        }
-        Ok(_) => {}
-    }
-    Ok(())
 }
 
 /// `None` for a profile that is not Second Life's.
