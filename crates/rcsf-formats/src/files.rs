@@ -124,11 +124,11 @@ pub(crate) fn check_input(bytes: &[u8], budget: &Budget) -> Result<()> {
 }
 
 /// A file's name without its extension.
-pub(crate) fn stem(name: &str) -> &str {
+pub fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// The last part of a path from any system.
-pub(crate) fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or(path)
 }

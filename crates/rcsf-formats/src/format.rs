@@ -73,6 +73,8 @@ pub struct Capacity {
     pub meshes: bool,
     /// The most clips in one file.
     pub clips: usize,
+    /// Whether a clip is written with a key in every frame.
+    pub even_frames: bool,
     /// Metres in its unit and its up axis, where it fixes them.
     pub fixed: Option<(f64, Axis)>,
     /// The unit that its readers expect, where it could state any.
@@ -81,22 +83,28 @@ pub struct Capacity {
     pub standards: &'static [&'static str],
 }
 
-const ANY: Capacity =
-    Capacity { meshes: true, clips: usize::MAX, fixed: None, usual_unit: None, standards: &[] };
+const ANY: Capacity = Capacity {
+    meshes: true,
+    clips: usize::MAX,
+    even_frames: false,
+    fixed: None,
+    usual_unit: None,
+    standards: &[],
+};
 const GLTF: Capacity = Capacity { fixed: Some((1.0, Axis::Y)), ..ANY };
 const VRM: Capacity = Capacity { standards: &["vrm", "vrm0"], ..GLTF };
 /// Unreal's unit, which Unity converts without leaving a scale.
-const FBX: Capacity = Capacity { usual_unit: Some(0.01), ..ANY };
-const USD: Capacity = Capacity { clips: 1, ..ANY };
-const TAKE: Capacity = Capacity { meshes: false, clips: 1, ..ANY };
-const SKELETON: Capacity = Capacity { clips: 0, ..TAKE };
-const VRMA: Capacity = Capacity { meshes: false, standards: &["vrm"], ..GLTF };
+const FBX: Capacity = Capacity { even_frames: true, usual_unit: Some(0.01), ..ANY };
+const USD: Capacity = Capacity { clips: 1, even_frames: true, ..ANY };
+const TAKE: Capacity = Capacity { meshes: false, clips: 1, even_frames: true, ..ANY };
+const SKELETON: Capacity = Capacity { clips: 0, even_frames: false, ..TAKE };
+const VRMA: Capacity = Capacity { meshes: false, even_frames: true, standards: &["vrm"], ..GLTF };
 const HANIM: Capacity = Capacity { standards: &["hanim2", "hanim1", "hanim3", "hanim4"], ..GLTF };
 const MESH_ASSET: Capacity = Capacity { clips: 0, standards: &["bento"], ..GLTF };
 const AMASS: Capacity = Capacity { fixed: GLTF.fixed, standards: &["smplh", "smpl", "smplx"], ..TAKE };
 const POSITIONS: Capacity = Capacity { standards: &["smpl", "smplh", "smplx"], ..AMASS };
-const ANIM: Capacity = Capacity { standards: &["bento"], ..AMASS };
-const HANDS: Capacity = Capacity { standards: &["webxr", "openxr", "steamvr"], ..AMASS };
+const ANIM: Capacity = Capacity { even_frames: false, standards: &["bento"], ..AMASS };
+const HANDS: Capacity = Capacity { even_frames: false, standards: &["webxr", "openxr", "steamvr"], ..AMASS };
 
 /// A format, its extension, its reader, and its writer with what that can hold. In the order of [`Format`]'s variants.
 type Row = (Format, &'static str, Reader, Option<(Writer, Capacity)>);

@@ -28,7 +28,9 @@ mod x3d;
 
 pub use engines::{engine_file, with_guid_of};
 pub use export::file_label;
-pub use files::{GENERATOR, NoSideFiles, OutputFile, ReadOptions, Resolver, RotationOrder, WriteSpace};
+pub use files::{
+    GENERATOR, NoSideFiles, OutputFile, ReadOptions, Resolver, RotationOrder, WriteSpace, file_name, stem,
+};
 pub use format::{Capacity, Format};
 pub use gltf::{holds_no_node_index, lift_avatar};
 pub use smpl::JointPoints;

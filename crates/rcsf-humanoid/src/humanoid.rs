@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
-use rcsf_scene::{Hierarchy, NodeId, Placement};
+use rcsf_scene::{Axis, Hierarchy, NodeId, Placement};
 use rcsf_skeleton::{Finger, Joint, Part, Segment, Side};
 use serde::Serialize;
 
@@ -193,6 +193,11 @@ impl Humanoid {
     /// From body space to the Asset's world: where the body stands and which way it faces.
     pub fn stage(&self) -> Placement {
         self.posed.stage
+    }
+
+    /// The axis of the Asset's world that is nearest to the way that it faces.
+    pub fn facing(&self) -> Axis {
+        Axis::nearest(self.stage().rotation * DVec3::Z)
     }
 
     /// What the nodes' rest pose is.

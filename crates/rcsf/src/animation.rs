@@ -4,6 +4,7 @@ use rcsf_formats::second_life::{self, AnimOptions, AnimationJob};
 use rcsf_formats::{Format, OutputFile};
 use rcsf_humanoid::rules::{Rule, Violations};
 use rcsf_scene::{Budget, Clip, Code, ErrorKind, Report, Result};
+use rcsf_skeleton::bento::Stock;
 
 use crate::{Asset, ConvertOptions, EncodeOptions, Standard};
 
@@ -69,7 +70,7 @@ pub(crate) fn check_animation(asset: &Asset, budget: &Budget, found: &mut Violat
     let is_bvh_for_viewer = asset.format == Some(Format::Bvh) && asset.is_viewer_animation();
     // Ours for the uploader starts with a T-pose. In Linden's own, whose root is `hip`, the first frame is played.
     if is_bvh_for_viewer
-        && asset.scene.nodes[0].name == "mPelvis"
+        && asset.scene.nodes[0].name == Stock::get().joints[Stock::PELVIS].name
         && !asset.report.has("t-pose-frame-dropped")
     {
         found.add_for_file(
@@ -77,7 +78,7 @@ pub(crate) fn check_animation(asset: &Asset, budget: &Budget, found: &mut Violat
             "it is a plain BVH, without the first frame that the uploader compares with",
         );
     }
-    let to = Standard::implied("clip.anim", asset).filter(|_| is_bvh_for_viewer);
+    let to = if is_bvh_for_viewer { Standard::implied("clip.anim", asset) } else { None };
     let on_skeleton = crate::convert(asset, &ConvertOptions { to, ..Default::default() }, budget);
     match on_skeleton.and_then(|clip| clip.encode_with("clip.anim", &splitting, budget)) {
         Err(error) if matches!(error.kind(), ErrorKind::OverBudget | ErrorKind::Cancelled) => {

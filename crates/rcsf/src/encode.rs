@@ -19,8 +19,6 @@ const SPACE_FIXED: Code = Code::warning("space-fixed");
 
 /// Findings on a skin, which say nothing of a file of the mannequin's skeleton alone.
 const SKIN_CODES: [&str; 3] = ["rest-pose-baked", "joints-folded", "influences-dropped"];
-/// The formats that are written with a key in every frame.
-const EVEN_FRAMES: [&str; 9] = ["fbx", "bvh", "amc", "npz", "npy", "usd", "usda", "usdz", "vrma"];
 
 /// What goes into a file, and in which space.
 #[derive(Clone, Debug, Default)]
@@ -93,9 +91,10 @@ impl Asset {
             true => split(name, &scene.clips),
             false => vec![(name.to_owned(), self.clips_for(scene.clips.len(), capacity, &mut report)?)],
         };
-        let is_even = EVEN_FRAMES.contains(&Format::of(name).map_or("", Format::extension));
-        self.note_surprises(name, is_even, parts[0].1.len(), &mut report);
-        output.report.retain(|finding| is_even || finding.code != crate::retarget::RATE_NOT_HELD.name());
+        self.note_surprises(name, capacity, parts[0].1.len(), &mut report);
+        if !capacity.even_frames {
+            output.report.retain(|finding| finding.code != crate::retarget::RATE_NOT_HELD.name());
+        }
         output.report.absorb(report, name);
         if !capacity.meshes || options.no_mesh {
             output.report.retain(|finding| !(self.is_built_in() && SKIN_CODES.contains(&finding.code)));
@@ -139,8 +138,8 @@ impl Asset {
     }
 
     /// Where a file of so many `clips` is whole, and yet will not do what its user meant.
-    fn note_surprises(&self, name: &str, is_even: bool, clips: usize, report: &mut Report) {
-        if is_even && self.clip_reports.iter().any(|clip| clip.reduction.is_some()) {
+    fn note_surprises(&self, name: &str, capacity: Capacity, clips: usize, report: &mut Report) {
+        if capacity.even_frames && self.clip_reports.iter().any(|clip| clip.reduction.is_some()) {
             report.add(
                 KEYS_RESTORED,
                 "the format gets a key in every frame, so --tolerance makes it no smaller",

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use glam::DVec3;
 use rcsf_formats::Format;
 use rcsf_humanoid::{Evidence, Humanoid, JointMap, LimbKind, RestKind};
 use rcsf_scene::{Axis, Budget, NodeKind, Report, Result};
@@ -213,7 +212,7 @@ fn pose_summary(body: &Humanoid) -> PoseSummary {
     PoseSummary {
         kind: body.rest_pose().kind,
         arm_droop_deg: rounded(body.rest_pose().arm_droop, 1),
-        facing: Axis::nearest(body.stage().rotation * DVec3::Z),
+        facing: body.facing(),
         leg_length_m: rounded(body.limb_length(LimbKind::Leg), 4),
     }
 }

@@ -201,8 +201,7 @@ fn read(
         }
         let [skeleton, body_model] =
             [&options.skeleton, &options.body_model].map(|file| file.as_ref().map(|file| &*file.bytes));
-        let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        let told = ReadOptions { name: file_name, skeleton, body_model, fps, space };
+        let told = ReadOptions { name: rcsf_formats::file_name(name), skeleton, body_model, fps, space };
         let mut asset =
             Asset::new(name, Some(format), format.read_with(bytes, side_files, told, budget, &mut report)?);
         asset.report.absorb(report, name);

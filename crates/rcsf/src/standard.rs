@@ -113,15 +113,16 @@ impl Standard {
     /// several it is the one with most, and then with the fewest others.
     pub(crate) fn of_body(asset: &Asset, body: &Humanoid) -> Option<&'static rcsf_skeleton::Standard> {
         let own = || body.joints().map(|(joint, found)| (joint, asset.scene.nodes[found.node].name.as_str()));
+        let all = own().count();
         let in_rcsf = own().filter(|(joint, name)| joint.to_string() == *name).count();
-        if !body.is_whole() || in_rcsf == own().count() || asset.scene.declared_map.is_some() {
+        if !body.is_whole() || in_rcsf == all || asset.scene.declared_map.is_some() {
             return None;
         }
         let fit = |table: &'static rcsf_skeleton::Standard| {
             let names: HashSet<&str> = table.joints.iter().map(|joint| joint.name.as_str()).collect();
             let named = own().filter(|(_, name)| names.contains(name)).count();
             let has_core = own().all(|(joint, name)| !joint.is_core() || names.contains(name));
-            let has_most = named as f64 >= MOST_NAMES * own().count() as f64;
+            let has_most = named as f64 >= MOST_NAMES * all as f64;
             (has_core && has_most && named > in_rcsf && table.declares.is_none()).then_some((named, table))
         };
         let fits = Self::names().filter_map(rcsf_skeleton::Standard::named).filter_map(fit);

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::DVec3;
 pub use rcsf_humanoid::rules::Violation;
 use rcsf_humanoid::rules::{self, Rule, Subject, Violations};
 use rcsf_motion::{RangeFigures, Rig};
@@ -201,7 +200,7 @@ fn own_standard(asset: &Asset, budget: &Budget) -> Result<Standard> {
     let declared = asset.scene.declared_map.as_ref().map(|table| table.standard.as_str());
     let by_names = body.and_then(|body| Standard::of_body(asset, body)).map(|table| table.name.as_str());
     // The two have the same names, and a viewer's avatar faces +X.
-    let faces_z = body.is_some_and(|body| Axis::nearest(body.stage().rotation * DVec3::Z) == Axis::Z);
+    let faces_z = body.is_some_and(|body| body.facing() == Axis::Z);
     let is_homeworldz = by_names == Some("bento") && asset.format == Some(Format::Glb) && faces_z;
     Standard::named(if is_homeworldz { "homeworldz" } else { declared.or(by_names).unwrap_or("rcsf") })
 }

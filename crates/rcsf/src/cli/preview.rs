@@ -102,10 +102,12 @@ impl Preview {
 
     /// What `--as-worn` and `--animation` ask for.
     pub fn wearing(&self, session: &Session) -> Result<WearOptions> {
-        // The other corrections are for the files that are drawn.
-        let LoadOptions { fps, skeleton, body_model, .. } = session.reading(&self.reading)?;
-        let of_clip = LoadOptions { fps, skeleton, body_model, ..LoadOptions::default() };
-        let load = |path: &PathBuf| session.load(path, &of_clip)?.with_only_clips(self.clip.as_slice());
+        let load = |path: &PathBuf| {
+            // The other corrections are for the files that are drawn.
+            let LoadOptions { fps, skeleton, body_model, .. } = session.reading(&self.reading)?;
+            let of_clip = LoadOptions { fps, skeleton, body_model, ..LoadOptions::default() };
+            session.load(path, &of_clip)?.with_only_clips(self.clip.as_slice())
+        };
         Ok(WearOptions {
             standard: self.as_worn.as_deref().map(Standard::named).transpose()?,
             animation: self.animation.as_ref().map(load).transpose()?,

@@ -172,7 +172,7 @@ pub fn propose_markers(mesh: &Asset, name: &str, options: &RigOptions, budget: &
         let mut placed = found_or_guessed(&soup, options, budget)?;
         options.markers.iter().for_each(|own| placed.markers.clone_from(&own.points));
         soup.place(Placement::from_rotation(placed.to_body.rotation));
-        let stem = name.rsplit_once('.').map_or(name, |parts| parts.0);
+        let stem = rcsf_formats::stem(name);
         Ok([
             OutputFile::new(name, text(&placed).into_bytes()),
             OutputFile::new(format!("{stem}.png"), picture(&soup, &placed, budget)?),

@@ -156,7 +156,7 @@ impl Export {
     }
 
     fn stem(&self) -> &str {
-        self.name.rsplit_once('.').map_or(&self.name, |parts| parts.0)
+        rcsf_formats::stem(&self.name)
     }
 
     /// Those of the commands that write what is downloaded.

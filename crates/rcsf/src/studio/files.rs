@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::Bytes;
+use rcsf_formats::file_name;
 use rcsf_scene::{Budget, Error, ErrorKind, Limit, Result};
 use serde_json::{Value, json};
 
@@ -15,7 +16,6 @@ use crate::{Asset, Format, LoadOptions, Resolver};
 const MOST_UPLOADS: usize = 10_000;
 /// All uploads together may be this many times as large as one.
 const ROOM: u64 = 4;
-const MANNEQUIN: &str = "mannequin";
 
 pub enum Content {
     Uploaded(Bytes),
@@ -40,22 +40,18 @@ pub struct Files {
     pub given: Vec<Value>,
 }
 
-fn last_part(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
 impl Files {
     pub fn new(given: &[PathBuf], budget: &Budget) -> Result<Self> {
         let mut files = Self::default();
         let bare = super::model::bare_mannequin(budget)?.into();
         files.samples = json!({
-            "mannequin": files.insert(MANNEQUIN, Content::Mannequin),
+            "mannequin": files.insert(Asset::MANNEQUIN, Content::Mannequin),
             "bare": files.insert("bare-mannequin.glb", Content::Sample(bare)),
             "walk": files.insert("walk.bvh", Content::Sample(rcsf_studio::WALK.into())),
         });
         for name in given {
-            if name == Path::new(MANNEQUIN) {
-                files.given.push(files.samples[MANNEQUIN].clone());
+            if name == Path::new(Asset::MANNEQUIN) {
+                files.given.push(files.samples[Asset::MANNEQUIN].clone());
                 continue;
             }
             for path in crate::find_inputs(name)? {
@@ -75,7 +71,7 @@ impl Files {
         let id = self.count.fetch_add(1, Ordering::Relaxed);
         let is_model = Format::of(path).is_some() || matches!(content, Content::Mannequin);
         self.all().insert(id, Arc::new(File { path: path.to_owned(), content }));
-        json!({ "id": id, "name": last_part(path), "is_model": is_model })
+        json!({ "id": id, "name": file_name(path), "is_model": is_model })
     }
 
     pub fn add(&self, path: &str, bytes: Bytes, limits: &Budget) -> Result<Value> {
@@ -107,7 +103,7 @@ impl File {
     }
 
     pub fn load(&self, side_files: &[Arc<Self>], options: &LoadOptions, budget: &Budget) -> Result<Asset> {
-        let own_folder = &self.path[..self.path.len() - last_part(&self.path).len()];
+        let own_folder = &self.path[..self.path.len() - file_name(&self.path).len()];
         let mut beside = Beside { uploads: side_files, own_folder, disk: None };
         match &self.content {
             Content::Mannequin => Asset::mannequin().corrected(options, budget),
@@ -142,6 +138,6 @@ impl Resolver for Beside<'_> {
             self.uploads.iter().find(|file| part(&file.path.to_lowercase()) == part(&wanted))
         };
         // Files that were dropped one by one have lost their folders.
-        Ok(find(|whole| whole).or_else(|| find(last_part)).and_then(|file| Some(file.uploaded()?.to_vec())))
+        Ok(find(|whole| whole).or_else(|| find(file_name)).and_then(|file| Some(file.uploaded()?.to_vec())))
     }
 }

@@ -71,8 +71,7 @@ impl Sources {
     }
 
     pub fn map(&self, path: &Path, budget: &Budget) -> Result<JointMap> {
-        self.text(path, budget, crate::JointMap::parse)?
-            .map_or_else(|| crate::JointMap::load(path, budget), Ok)
+        self.text(path, budget, JointMap::parse)?.map_or_else(|| JointMap::load(path, budget), Ok)
     }
 
     pub fn markers(&self, path: &Path, budget: &Budget) -> Result<Markers> {
